@@ -1,0 +1,3 @@
+from graphpipe.cli import main
+
+main()

@@ -1,0 +1,21 @@
+"""The command line. Commands import what they need when called, so that `--help` is quick."""
+
+import typer
+
+from graphpipe.cli import data, stages
+from graphpipe.cli.common import run_app
+
+app = typer.Typer(
+    help="Machine learning on graph collections, from Parquet to Parquet.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for group in (stages, data):
+    app.add_typer(group.app)
+
+
+def main(*command: str) -> None:
+    """Run the process's arguments, after `command` if a job script fixes one."""
+    run_app(app, command)

@@ -1,0 +1,92 @@
+"""GraphBatch: many graphs in one set of arrays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from graphpipe.arrays import Bools, Ints, owners_of, take_runs
+from graphpipe.graphs.attributes import Attributes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GraphBatch:
+    """Simple undirected graphs as one CSR adjacency.
+
+    Graph `g` holds the nodes `node_offsets[g]:node_offsets[g + 1]`, in id order. Node `v` holds
+    the slots `slot_offsets[v]:slot_offsets[v + 1]`, in neighbour order. An edge has a slot at
+    each end, with the attribute values that this end sees.
+    """
+
+    graph_ids: pa.Array
+    node_ids: pa.Array
+    node_offsets: Ints
+    slot_offsets: Ints
+    neighbors: Ints
+    """For each slot, the node at its other end, numbered across the batch."""
+    given: Bools
+    """For each slot, whether the input listed the edge in this direction."""
+    node_attributes: Attributes
+    edge_attributes: Attributes
+    graph_extras: Mapping[str, pa.Array]
+    """Columns that are not attributes: `target` and `split`."""
+    node_extras: Mapping[str, pa.Array]
+    """Likewise `target`, and the keywords in `attributes`."""
+    unnamed: bool = False
+    """Whether the input had no `graph_id` column, and so is one graph with id 0."""
+
+    @property
+    def ids(self) -> NDArray[Any]:
+        """The id of each graph."""
+        return np.asarray(self.graph_ids)
+
+    @property
+    def targets(self) -> NDArray[Any] | None:
+        """The target of each graph, if the input has that column."""
+        target = self.graph_extras.get("target")
+        return None if target is None else np.asarray(target)
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of nodes in each graph."""
+        return np.diff(self.node_offsets)
+
+    @property
+    def degrees(self) -> Ints:
+        """The number of neighbours of each node."""
+        return np.diff(self.slot_offsets)
+
+    @property
+    def node_graphs(self) -> Ints:
+        """The position of each node's graph."""
+        return owners_of(self.node_offsets)
+
+    def __len__(self) -> int:
+        return len(self.graph_ids)
+
+    def __getitem__(self, positions: int | slice | Sequence[int] | Ints | Bools) -> Self:
+        """The graphs at these positions, in the order asked for."""
+        graphs = np.atleast_1d(np.arange(len(self))[positions])
+        node_offsets, nodes = take_runs(self.node_offsets, graphs)
+        slot_offsets, slots = take_runs(self.slot_offsets, nodes)
+        moved_by = np.repeat(np.arange(len(nodes)) - nodes, np.diff(slot_offsets))
+        return replace(
+            self,
+            graph_ids=self.graph_ids.take(graphs),
+            node_ids=self.node_ids.take(nodes),
+            node_offsets=node_offsets,
+            slot_offsets=slot_offsets,
+            neighbors=self.neighbors[slots] + moved_by,
+            given=self.given[slots],
+            node_attributes=self.node_attributes.take(nodes),
+            edge_attributes=self.edge_attributes.take(slots),
+            graph_extras={name: c.take(graphs) for name, c in self.graph_extras.items()},
+            node_extras={name: c.take(nodes) for name, c in self.node_extras.items()},
+        )
+
+    def __repr__(self) -> str:
+        nodes, edges = len(self.node_ids), len(self.neighbors) // 2
+        return f"GraphBatch({len(self):,} graphs, {nodes:,} nodes, {edges:,} edges)"

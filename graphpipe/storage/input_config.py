@@ -1,0 +1,46 @@
+"""The `[input]` section of a config."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from graphpipe.graphs.rules import MergeRule, OnInvalid
+from graphpipe.settings import Settings
+from graphpipe.storage.paths import LocalPath
+
+Kind = Literal["symbolic", "numeric"]
+
+
+class TableConfig(Settings):
+    path: str | None = None
+    """A Parquet file or folder, relative to `input.path`."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """The table's own name for a standard column, such as `src = "payer"`."""
+    attributes: dict[str, Kind] | None = None
+    """The whole list of attributes, in place of the guessed one."""
+
+
+class InputConfig(Settings):
+    path: LocalPath
+    edges: TableConfig = TableConfig()
+    nodes: TableConfig = TableConfig()
+    graphs: TableConfig = TableConfig()
+    communities: TableConfig = TableConfig()
+    where: dict[str, list[bool | int | float | str]] = Field(default_factory=dict)
+    merge: dict[str, MergeRule] = Field(default_factory=dict)
+    on_invalid: OnInvalid = "error"
+    max_rejected: float = Field(0.1, ge=0, le=1)
+
+    @field_validator("where", mode="before")
+    @classmethod
+    def _as_lists(cls, where: Any) -> Any:
+        if not isinstance(where, Mapping):
+            raise ValueError('give columns and the values to keep, as in { day = "2027-01-31" }')
+        lists = {name: v if isinstance(v, list | tuple) else [v] for name, v in where.items()}
+        return {n: [str(v) if isinstance(v, date) else v for v in vs] for n, vs in lists.items()}
+
+    def table(self, name: str) -> TableConfig:
+        config: TableConfig = getattr(self, name)
+        return config

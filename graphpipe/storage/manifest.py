@@ -1,0 +1,64 @@
+"""`_manifest.json`: what a result is, what it was made from, and which files are its own."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ValidationError
+
+from graphpipe.errors import OutputError
+from graphpipe.version import __version__
+
+FORMAT_VERSION = 1
+MANIFEST = "_manifest.json"
+SUCCESS = "_SUCCESS"
+
+
+class StoredFile(BaseModel):
+    path: str
+    bytes: int
+    rows: int | None
+    """None for a file that is not Parquet."""
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    package_version: str = __version__
+    config: dict[str, Any]
+    input: dict[str, Any]
+    fitted: dict[str, Any] = {}
+    counts: dict[str, int] = {}
+    files: list[StoredFile] = []
+    rows: int = 0
+    seconds: dict[str, float] = {}
+
+    @property
+    def key(self) -> str:
+        """Equal for two results exactly when one can stand for the other."""
+        return digest([self.format_version, self.package_version, self.config, self.input])
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        try:
+            manifest = cls.model_validate_json((folder / MANIFEST).read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            raise OutputError(f"{folder} is not a graphpipe result: it has no {MANIFEST}") from None
+        except ValidationError:
+            raise OutputError(f"{folder / MANIFEST} is damaged, or is not graphpipe's") from None
+        if manifest.format_version > FORMAT_VERSION:
+            raise OutputError(
+                f"{folder} was written by graphpipe {manifest.package_version} in a newer format; "
+                "upgrade graphpipe"
+            )
+        return manifest
+
+    def damaged_files(self, folder: Path) -> list[Path]:
+        """The listed files that are missing, or have changed size."""
+        sizes = {folder / file.path: file.bytes for file in self.files}
+        return [p for p, size in sizes.items() if not p.is_file() or p.stat().st_size != size]
+
+
+def digest(value: Any) -> str:
+    """A short hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]

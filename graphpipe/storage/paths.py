@@ -1,0 +1,27 @@
+"""Locations as users write them."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from graphpipe.errors import ConfigError
+
+Location = str | os.PathLike[str]
+
+
+def local_path(location: Location, base: Path = Path()) -> Path:
+    """The absolute path, which means the same to every worker."""
+    text = os.fspath(location).removeprefix("file://")
+    if "://" in text:
+        scheme = text.partition("://")[0]
+        raise ConfigError(f"{scheme}:// paths are not supported; use a local or mounted folder")
+    return (base / Path(text).expanduser()).resolve()
+
+
+def _validate(value: Any) -> Any:
+    return local_path(value) if isinstance(value, str | os.PathLike) else value
+
+
+LocalPath = Annotated[Path, BeforeValidator(_validate)]

@@ -1,0 +1,139 @@
+"""Whole-or-nothing results: built aside, then swapped in with their manifest."""
+
+import logging
+import shutil
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock, Timeout
+
+from graphpipe.errors import OutputError
+from graphpipe.storage.manifest import MANIFEST, SUCCESS, Manifest, StoredFile
+
+log = logging.getLogger(__name__)
+
+
+class Staging(NamedTuple):
+    """Where a result is being built. Tasks receive it and write their own parts."""
+
+    folder: Path
+    scratch: Path
+    """For files that only this attempt needs."""
+
+    def write_part(self, stem: str, table: pa.Table, **options: Any) -> None:
+        """Write a part of a table. A retried or duplicated task replaces its own file whole."""
+        # The attempt's name makes a reader that listed the old files fail, not mix in new ones.
+        target = self.folder / f"{stem}-{self.folder.name}.parquet"
+        target.parent.mkdir(exist_ok=True)
+        with self.writing(target) as unfinished:
+            pq.write_table(table, unfinished, store_schema=False, **options)
+
+    @contextmanager
+    def writing(self, target: Path) -> Iterator[Path]:
+        """Yield a path to write, which then becomes `target` in one step."""
+        unfinished = self.scratch / f"{uuid4().hex}{target.suffix}"
+        yield unfinished
+        unfinished.replace(target)
+
+
+def is_current(folder: Path, planned: Manifest) -> bool:
+    """Whether the folder holds, whole, the result that `planned` describes."""
+    if not (folder / MANIFEST).exists():
+        return False
+    stored = Manifest.read(folder)
+    return stored.key == planned.key and not stored.damaged_files(folder)
+
+
+def check_replaceable(folder: Path, keep: Collection[str] = ()) -> None:
+    """Refuse a folder that holds anything graphpipe did not write."""
+    if folder.exists() and not folder.is_dir():
+        raise OutputError(f"{folder} is a file; move it, or choose another output")
+    own = set(keep)
+    if (folder / MANIFEST).exists():
+        own |= {MANIFEST, SUCCESS, *(file.path for file in Manifest.read(folder).files)}
+    for name in _files_under(folder):
+        if name not in own:
+            raise OutputError(
+                f"{folder} holds {name}, which graphpipe did not write and will not delete. "
+                "Move it, or choose another output."
+            )
+
+
+@contextmanager
+def publish(folder: Path, manifest: Manifest, keep: Collection[str] = ()) -> Iterator[Staging]:
+    """Yield a place to build a result, and on success put it at `folder`.
+
+    The caller may fill in `manifest` meanwhile. Files named in `keep` are the user's to edit:
+    they carry over from the result that is replaced.
+    """
+    folder = folder.resolve()
+    work = folder.with_name(f".{folder.name}.graphpipe")
+    previous = work / "previous"
+    with _sole_writer(folder):
+        _tidy(folder, previous)
+        check_replaceable(folder, keep)
+        staging = Staging(work / uuid4().hex[:8], work / "scratch")
+        started = time.monotonic()
+        try:
+            for place in staging:
+                place.mkdir(parents=True)
+            yield staging
+            manifest.seconds["total"] = round(time.monotonic() - started, 3)
+            _seal(staging.folder, manifest, keep)
+            check_replaceable(folder, keep)
+            for name in keep:
+                if (folder / name).exists():
+                    shutil.copy2(folder / name, staging.folder / name)
+            if folder.exists():
+                folder.rename(previous)
+            staging.folder.rename(folder)
+        finally:
+            _tidy(folder, previous)
+
+
+def _tidy(folder: Path, previous: Path) -> None:
+    """Clear an attempt's leftovers, first undoing a swap that stopped half way."""
+    if previous.exists() and not folder.exists():
+        previous.rename(folder)
+    shutil.rmtree(previous.parent, ignore_errors=True)
+
+
+def _seal(folder: Path, manifest: Manifest, keep: Collection[str]) -> None:
+    manifest.files = [
+        StoredFile(
+            path=name,
+            bytes=(folder / name).stat().st_size,
+            rows=pq.read_metadata(folder / name).num_rows if name.endswith(".parquet") else None,
+        )
+        for name in _files_under(folder)
+        if name not in keep
+    ]
+    manifest.rows = sum(file.rows or 0 for file in manifest.files)
+    (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
+    (folder / SUCCESS).touch()
+
+
+def _files_under(folder: Path) -> list[str]:
+    entries = (entry for entry in folder.rglob("*") if entry.is_symlink() or not entry.is_dir())
+    return sorted(entry.relative_to(folder).as_posix() for entry in entries)
+
+
+@contextmanager
+def _sole_writer(folder: Path) -> Iterator[None]:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder.with_name(f".{folder.name}.lock"))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        log.warning("Waiting for another run that is writing %s", folder)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,151 @@
+"""An input: its tables found, their columns planned, and their rows read in standard form."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import pyarrow as pa
+
+from graphpipe.errors import ConfigError, InputError
+from graphpipe.graphs.pack import Packed, pack
+from graphpipe.graphs.rules import ID_COLUMNS, Rules, Tables
+from graphpipe.settings import unknown
+from graphpipe.storage.columns import Column, doubts_of, plan_columns
+from graphpipe.storage.ids import settle_id_types
+from graphpipe.storage.input_config import InputConfig
+from graphpipe.storage.manifest import digest
+from graphpipe.storage.parquet_table import ParquetTable, Piece, Where
+from graphpipe.storage.paths import local_path
+
+log = logging.getLogger(__name__)
+
+
+class Reader(NamedTuple):
+    """Reads the pieces of one table; small enough to send to every task."""
+
+    columns: list[Column]
+    where: Where
+
+    @property
+    def schema(self) -> pa.Schema:
+        fields = [field for column in self.columns for field in column.fields()]
+        return pa.schema(fields if "graph_id" in dict(fields) else [("graph_id", "int64"), *fields])
+
+    def read(self, piece: Piece) -> pa.Table:
+        stored = piece.read([column.stored_as for column in self.columns], self.where)
+        arrays = []
+        for column in self.columns:
+            present = column.stored_as in stored.column_names
+            try:
+                arrays += column.convert(
+                    stored[column.stored_as] if present else pa.nulls(len(stored))
+                )
+            except pa.ArrowException as error:
+                taken_as = "an id" if column.role == "id" else column.role
+                message = f"{piece.file}: cannot take {column.stored_as!r} as {taken_as}: {error}"
+                raise InputError(message) from None
+        if len(arrays) < len(self.schema):
+            arrays.insert(0, pa.repeat(0, len(stored)))
+        return pa.table(arrays, schema=self.schema)
+
+
+@dataclass(frozen=True)
+class Source:
+    config: InputConfig
+    tables: dict[str, ParquetTable]
+    columns: dict[str, list[Column]]
+
+    @classmethod
+    def open(cls, config: InputConfig, names: Sequence[str] = Tables._fields) -> Self:
+        """Find those of the named tables that exist, and check all that their schemas can tell."""
+        paths = {name: path for name in names if (path := _find_table(config, name))}
+        if "edges" not in paths:
+            raise InputError(
+                f"{config.path} has no edges.parquet or edges/. Set input.edges.path, "
+                "or convert other formats with `graphpipe import`."
+            )
+        tables = {name: ParquetTable.open(path, config.where) for name, path in paths.items()}
+        for column in config.where:
+            if not any(column in table.where for table in tables.values()):
+                stored = sorted({n for table in tables.values() for n in table.schema.names})
+                raise ConfigError(f"input.where: {unknown('column', column, stored)}")
+        columns = {name: plan_columns(name, t, config.table(name)) for name, t in tables.items()}
+        _check_merge_rules(config, columns["edges"])
+        return cls(config, tables, settle_id_types(tables, columns))
+
+    @property
+    def rules(self) -> Rules:
+        edge_filter = self.tables["edges"].where.keys()
+        return Rules(
+            on_invalid=self.config.on_invalid,
+            merge=self.config.merge,
+            doubts={name: doubts_of(name, columns) for name, columns in self.columns.items()},
+            narrowed=frozenset(n for n, t in self.tables.items() if t.where.keys() - edge_filter),
+            unnamed=all(column.name != "graph_id" for column in self.columns["edges"]),
+        )
+
+    def reader(self, name: str) -> Reader:
+        return Reader(
+            [c for c in self.columns[name] if c.role != "unused"], self.tables[name].where
+        )
+
+    def read(self, name: str) -> pa.Table:
+        """One whole table, in standard form."""
+        reader = self.reader(name)
+        pieces = map(reader.read, self.tables[name].pieces)
+        return pa.concat_tables([reader.schema.empty_table(), *pieces])
+
+    def load(self) -> Packed:
+        """All the graphs, checked, in this process."""
+        tables = Tables(**{name: self.read(name) for name in Tables._fields if name in self.tables})
+        packed = pack(tables, self.rules)
+        packed.audit.enforce(self.config.on_invalid, self.config.max_rejected)
+        return packed
+
+    def describe(self) -> dict[str, Any]:
+        """For manifests: the settings, a fingerprint of the files, and each column's role."""
+        files = sorted({piece.file for table in self.tables.values() for piece in table.pieces})
+        stats = [(str(file), (s := file.stat()).st_size, s.st_mtime_ns) for file in files]
+        return {
+            "config": self.config.model_dump(mode="json"),
+            "fingerprint": digest(stats),
+            "columns": {
+                name: {c.stored_as: f"{c.role}: {c.why or c.name}" for c in columns}
+                for name, columns in self.columns.items()
+            },
+        }
+
+    def log_columns(self) -> None:
+        for name, columns in self.columns.items():
+            for column in columns:
+                if column.name not in ID_COLUMNS[name] and column.why:
+                    log.info("%s.%s is %s (%s)", name, column.name, column.role, column.why)
+
+
+def _find_table(config: InputConfig, name: str) -> Path | None:
+    if (given := config.table(name).path) is not None:
+        if not (path := local_path(given, config.path)).exists():
+            raise InputError(f"input.{name}.path: {path} does not exist")
+        return path
+    if not config.path.is_dir():
+        raise InputError(f"The input {config.path} is not a folder")
+    found = sorted(p for p in config.path.iterdir() if p.name.lower() in (name, f"{name}.parquet"))
+    if len(found) > 1:
+        raise InputError(f"Both {found[0]} and {found[1]} exist; choose one in input.{name}.path")
+    if not found and config.table(name).model_fields_set and name != "edges":
+        raise InputError(f"The config describes input.{name}, but {config.path} has no such table")
+    return found[0] if found else None
+
+
+def _check_merge_rules(config: InputConfig, columns: list[Column]) -> None:
+    roles = {c.name: c.role for c in columns if c.role not in ("id", "unused")}
+    for name, rule in config.merge.items():
+        if name not in roles:
+            raise ConfigError(f"input.merge: {unknown('edge attribute', name, roles)}")
+        if roles[name] != "numeric" and rule in ("sum", "mean"):
+            raise ConfigError(
+                f"input.merge.{name}: only a numeric attribute has a {rule}. "
+                'Use "min" or "max", or make it "numeric" in [input.edges.attributes].'
+            )
