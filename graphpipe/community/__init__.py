@@ -1,0 +1,1 @@
+"""Community search: given a few nodes and some attributes, find their community."""
