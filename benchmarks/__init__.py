@@ -1,0 +1,1 @@
+"""Each workload beside its peer, in one run. See docs/speed.md for the method."""
