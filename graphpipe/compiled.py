@@ -1,4 +1,4 @@
-"""The one way to compile a function."""
+"""The ways to compile a function. Each compiles on first call, and releases the GIL."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -9,9 +9,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
-    """Compile on first call, without the GIL, and keep the machine code on disk if possible."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")
+    """Compile, and keep the machine code on disk if possible."""
+    return _compile(function)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a step of a hot loop into its callers. It may not create arrays.
+
+    That frees it from counting references, which for a NamedTuple of arrays can cost more than
+    the step itself.
+    """
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def _compile(function: Function, **options: bool) -> Function:
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     except RuntimeError:  # imported from a zip, or no cache folder is writable
-        return cast(Function, dispatcher(function))
+        dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    return cast(Function, dispatcher)

@@ -1,11 +1,98 @@
 """The pipeline's config: a TOML file, with overrides from the command line."""
 
+import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Self
 
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+
+from graphpipe.distances import DISTANCES
 from graphpipe.errors import ConfigError
+from graphpipe.features.table import FeatureOptions
+from graphpipe.kernels import KERNELS
+from graphpipe.kernels.from_distance import DistanceKernel
+from graphpipe.pairwise.method import PairMethod, choose_method
+from graphpipe.settings import Settings
+from graphpipe.storage.input_config import InputConfig
+from graphpipe.storage.paths import LocalPath
+
+WORKER_ROWS = 25_000_000
+"""The node and edge rows of the largest graph that one worker is expected to hold."""
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"[^\W_][\w.-]*", name):
+        raise ValueError(
+            "a section names a folder: start with a letter or digit, and use no / or space"
+        )
+    return name
+
+
+Name = Annotated[str, AfterValidator(_folder_name)]
+
+
+class FeaturesConfig(FeatureOptions):
+    engine: Literal["auto", "partition", "graphframes"] = "auto"
+
+
+class SparkConfig(Settings):
+    """How the work is cut up. Values do not depend on it."""
+
+    partitions: int | None = Field(None, ge=1)
+    tile_size: int = Field(2048, ge=1)
+    max_graph_rows: int = Field(WORKER_ROWS, ge=1)
+
+
+class Config(Settings):
+    input: InputConfig
+    output: LocalPath
+    features: FeaturesConfig | None = None
+    kernels: dict[Name, Any] = Field(default_factory=dict)
+    """A `PairMethod` or a `DistanceKernel` for each section."""
+    distances: dict[Name, Any] = Field(default_factory=dict)
+    spark: SparkConfig = SparkConfig()
+
+    @field_validator("kernels", "distances")
+    @classmethod
+    def _as_methods(cls, sections: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        return {name: _method(str(info.field_name), name, keys) for name, keys in sections.items()}
+
+    def only(self, stage: str) -> Self:
+        """The config of one stage's command: its sections, or else its default."""
+        kept: dict[str, Any] = {"features": None, "kernels": {}, "distances": {}}
+        if stage == "features":
+            kept["features"] = self.features or FeaturesConfig()
+        elif stage == "distances":
+            kept["distances"] = self.distances or {"heom": DISTANCES["heom"]()}
+        else:
+            kept["kernels"] = self.kernels or {"wl": KERNELS["wl"]()}
+            needed = {k.distance for k in self.kernels.values() if isinstance(k, DistanceKernel)}
+            kept["distances"] = {n: d for n, d in self.distances.items() if n in needed}
+        return self.model_copy(update=kept)
+
+
+def load_config(
+    file: Path | None,
+    overrides: Iterable[str] = (),
+    source: str | None = None,
+    output: str | None = None,
+) -> Config:
+    return Config.parse(read_settings(file, overrides, source, output))
+
+
+def _method(stage: str, name: str, keys: Any) -> PairMethod[Any] | DistanceKernel:
+    if not isinstance(keys, Mapping):
+        raise ValueError(f"{name} must be a section, as in [{stage}.NAME]")
+    options = dict(keys)
+    try:
+        if stage == "kernels" and "distance" in options:
+            return DistanceKernel.parse(options)
+        registry = KERNELS if stage == "kernels" else DISTANCES
+        return choose_method(registry, options.pop("method", name), options)
+    except ConfigError as error:
+        raise ValueError(f"in [{stage}.{name}], {error}") from None
 
 
 def read_settings(

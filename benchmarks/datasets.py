@@ -1,0 +1,26 @@
+"""The collections that benchmarks run on."""
+
+import os
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import graphpipe
+
+PUBLIC_DATA = Path(os.environ.get("GRAPHPIPE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+_imports = tempfile.TemporaryDirectory()
+
+
+@cache
+def folder_of(name):
+    """Parquet tables for a folder of them, a source to import, or the name of a TUDataset."""
+    source = Path(name) if Path(name).exists() else PUBLIC_DATA / "tu" / f"{name}.zip"
+    if any(source.glob("edges")) or any(source.glob("edges.parquet")):
+        return source
+    return graphpipe.import_graphs(source, Path(_imports.name) / source.stem).parent
+
+
+@cache
+def graphs_of(name):
+    return graphpipe.read_graphs(folder_of(name))

@@ -1,0 +1,165 @@
+"""An exact solver for the assignment problem, in which rows and columns may repeat.
+
+Row r stands for `supply[r]` equal nodes and column c for `capacity[c]`, so a molecule's thirty
+atoms are a handful of rows. The method is successive shortest paths with column prices. Costs are
+integers, so the optimum is one number whatever the order of rows, columns and ties.
+
+Invariant: a row's nodes sit only in columns that are cheapest for it, prices included, and a
+column with room left has price 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphpipe.arrays import Ints
+from graphpipe.compiled import inlined
+
+# A key is a distance, then a bit for "no room left", then a column. The least key thus names the
+# nearest column, and among equals one that ends the search.
+MAX_COLUMNS = 1 << 13
+COLUMN = MAX_COLUMNS - 1
+FULL = MAX_COLUMNS
+KEY_SHIFT = 14
+CLOSED = 1 << 62
+MAX_COST = (CLOSED >> KEY_SHIFT) // 3
+SOURCE = -1
+
+
+class Problem(NamedTuple):
+    """Buffers that serve many problems in turn. The caller fills the first three."""
+
+    costs: Ints
+    """Row by row, with no padding."""
+    supply: Ints
+    capacity: Ints
+    price: Ints
+    """By column, in the form of a key."""
+    key: Ints
+    via: Ints
+    """By column, the seat whose nodes would move there on the shortest path."""
+    closed: Ints
+    """The keys of the columns that the search has passed."""
+    first_seat: Ints
+    end_seat: Ints
+    """A seat is the nodes of one row in one column; column c has `first_seat[c]:end_seat[c]`."""
+    seat_row: Ints
+    seat_column: Ints
+    seat_nodes: Ints
+
+
+def empty_problem(cells: int, nodes: int) -> Problem:
+    """Room for `cells` costs, and for `nodes` on either side."""
+    return Problem(
+        np.empty(cells, np.int64), *np.empty((len(Problem._fields) - 1, nodes + 1), np.int64)
+    )
+
+
+@inlined
+def solve(problem: Problem, rows: int, columns: int) -> int:
+    """The least cost of seating all the supply, which may not exceed the capacity."""
+    seats = 0
+    for column in range(columns):
+        problem.price[column] = column
+        problem.first_seat[column] = problem.end_seat[column] = seats
+        seats += problem.capacity[column]
+    total = 0
+    for row in range(rows):
+        total += _sit_greedily(problem, row, columns)
+    for row in range(rows):
+        while problem.supply[row]:
+            end = _shortest_path(problem, row, columns)
+            total += (end >> KEY_SHIFT) * _augment(problem, row, end & COLUMN)
+    return total
+
+
+@inlined
+def _sit_greedily(problem: Problem, row: int, columns: int) -> int:
+    """Seat what fits in the row's cheapest column while all prices are 0, and return the cost."""
+    nearest = CLOSED
+    for other in range(np.uint64(columns)):
+        cost = problem.costs[np.uint64(row * columns) + other]
+        nearest = min(nearest, (cost << KEY_SHIFT) + problem.price[other])
+    column = nearest & COLUMN
+    nodes: int = min(problem.supply[row], problem.capacity[column])
+    problem.supply[row] -= nodes
+    problem.capacity[column] -= nodes
+    problem.price[column] |= FULL * (problem.capacity[column] == 0)
+    end = problem.end_seat[column] if nodes else len(problem.seat_row) - 1
+    problem.seat_row[end], problem.seat_column[end], problem.seat_nodes[end] = row, column, nodes
+    problem.end_seat[column] += nodes > 0
+    return (nearest >> KEY_SHIFT) * nodes
+
+
+@inlined
+def _shortest_path(problem: Problem, row: int, columns: int) -> int:
+    """Dijkstra's search from the row to a column with room; reprices, and returns its key."""
+    price, key, via = problem.price, problem.key, problem.via
+    nearest = CLOSED
+    for column in range(np.uint64(columns)):
+        key[column] = (problem.costs[np.uint64(row * columns) + column] << KEY_SHIFT) + price[
+            column
+        ]
+        via[column] = SOURCE
+        nearest = min(nearest, key[column])
+    passed = 0
+    while nearest & FULL:
+        column = nearest & COLUMN
+        problem.closed[passed] = nearest
+        passed += 1
+        reach = nearest - price[column]
+        key[column] = CLOSED
+        price[column] += CLOSED
+        for seat in range(problem.first_seat[column], problem.end_seat[column]):
+            start = problem.seat_row[seat] * columns
+            leaving = reach - (problem.costs[start + column] << KEY_SHIFT)
+            nearest = CLOSED
+            for other in range(np.uint64(columns)):
+                moved = (
+                    leaving + (problem.costs[np.uint64(start) + other] << KEY_SHIFT) + price[other]
+                )
+                via[other] = seat if moved < key[other] else via[other]
+                key[other] = min(moved, key[other])
+                nearest = min(nearest, key[other])
+    for index in range(passed):
+        closed = problem.closed[index]
+        rise = (nearest >> KEY_SHIFT) - (closed >> KEY_SHIFT)
+        price[closed & COLUMN] += (rise << KEY_SHIFT) - CLOSED
+    return nearest
+
+
+@inlined
+def _augment(problem: Problem, row: int, column: int) -> int:
+    """Move as many nodes as the path to `column` can carry, and return how many."""
+    nodes: int = min(problem.supply[row], problem.capacity[column])
+    seat = problem.via[column]
+    while seat != SOURCE:
+        nodes = min(nodes, problem.seat_nodes[seat])
+        seat = problem.via[problem.seat_column[seat]]
+    problem.supply[row] -= nodes
+    problem.capacity[column] -= nodes
+    problem.price[column] |= FULL * (problem.capacity[column] == 0)
+
+    while problem.via[column] != SOURCE:
+        seat = problem.via[column]
+        _sit(problem, problem.seat_row[seat], column, nodes)
+        column = problem.seat_column[seat]
+        problem.seat_nodes[seat] -= nodes
+        if problem.seat_nodes[seat] == 0:
+            problem.end_seat[column] -= 1
+            last = problem.end_seat[column]
+            problem.seat_row[seat] = problem.seat_row[last]
+            problem.seat_nodes[seat] = problem.seat_nodes[last]
+    _sit(problem, row, column, nodes)
+    return nodes
+
+
+@inlined
+def _sit(problem: Problem, row: int, column: int, nodes: int) -> None:
+    end = problem.end_seat[column]
+    for seat in range(problem.first_seat[column], end):
+        if problem.seat_row[seat] == row:
+            problem.seat_nodes[seat] += nodes
+            return
+    problem.seat_row[end], problem.seat_column[end], problem.seat_nodes[end] = row, column, nodes
+    problem.end_seat[column] = end + 1

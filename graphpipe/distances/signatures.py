@@ -1,0 +1,149 @@
+"""Node signatures (Jouili and Tabbone, 2009), in panels laid out for comparing.
+
+A signature is a row of terms: the node's attributes, its degree, then the attributes of its
+edges in sorted order. Every term is a float, with NaN for a missing value.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphpipe.arrays import Floats, Hashes, Ints, cut_by_weight, offsets_of, owners_of, take_runs
+from graphpipe.compiled import compiled
+from graphpipe.graphs.attributes import NUMERIC, hash_symbols
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.hashing import mix
+
+PANEL_ENTRIES = 1024
+"""Keeps the costs of one graph against a panel within the processor's cache."""
+
+
+class Terms(NamedTuple):
+    """The columns that make up a signature, and what multiplies a difference in each."""
+
+    node_columns: Sequence[pa.Array]
+    edge_columns: Sequence[pa.Array]
+    node_scales: Floats
+    edge_scales: Floats
+
+
+class Panel(NamedTuple):
+    """Some graphs, as counts of their distinct signatures."""
+
+    sizes: Ints
+    by_size: Ints
+    """The order in which to visit the graphs, so that the processor can predict loop lengths."""
+    entry_offsets: Ints
+    """Graph g has `counts[e]` nodes of signature `signatures[e]`, for each entry e in its range."""
+    signatures: Ints
+    counts: Ints
+    hashes: Hashes
+    """By signature. Longer signatures come first, so those that reach a term are a prefix."""
+    term_offsets: Ints
+    values: Floats
+    """Term t of signature s is `values[term_offsets[t] + s]`."""
+    scales: Floats
+
+
+def signature_panels(batch: GraphBatch, terms: Terms) -> list[Panel]:
+    offsets, values = _lay_out(
+        _as_floats(terms.node_columns, len(batch.node_ids)),
+        _sorted_edges(batch, terms.edge_columns),
+        batch.slot_offsets,
+    )
+    hashes = _hash_rows(offsets, values.view(np.uint64))
+    entry_offsets, entry_nodes, counts = _count_distinct(batch.node_offsets, hashes)
+    panels = []
+    for graphs in cut_by_weight(np.maximum(np.diff(entry_offsets), 1), PANEL_ENTRIES):
+        own_offsets = entry_offsets[graphs.start : graphs.stop + 1]
+        entries = slice(own_offsets[0], own_offsets[-1])
+        nodes = entry_nodes[entries]
+        _, first, signatures = np.unique(hashes[nodes], return_index=True, return_inverse=True)
+        longest_first = np.argsort(offsets[nodes[first]] - offsets[nodes[first] + 1])
+        models = nodes[first[longest_first]]
+        term_offsets, by_term = _transpose(offsets, values, models)
+        edge_terms = max(len(term_offsets) - 1 - len(terms.node_scales), 0)
+        sizes = np.diff(batch.node_offsets[graphs.start : graphs.stop + 1])
+        panel = Panel(
+            sizes=sizes,
+            by_size=np.argsort(sizes),
+            entry_offsets=own_offsets - own_offsets[0],
+            signatures=np.argsort(longest_first)[signatures],
+            counts=counts[entries],
+            hashes=hashes[models],
+            term_offsets=term_offsets,
+            values=by_term,
+            scales=np.concatenate([terms.node_scales, np.resize(terms.edge_scales, edge_terms)]),
+        )
+        panels.append(panel)
+    return panels
+
+
+def _as_floats(columns: Sequence[pa.Array], rows: int) -> Floats:
+    """The columns side by side. A symbol becomes a float far from that of any other symbol."""
+    values = np.empty((rows, len(columns)))
+    for index, column in enumerate(columns):
+        if column.type == NUMERIC:
+            values[:, index] = column.fill_null(np.nan).to_numpy() + 0.0  # -0.0 hashes as 0.0
+        else:
+            hashes = hash_symbols(column)
+            huge = hashes >> np.uint64(4) | np.uint64(0b101 << 60)  # an exponent over 256
+            values[:, index] = np.where(hashes == 0, np.nan, huge.view(np.float64))
+    return values
+
+
+def _sorted_edges(batch: GraphBatch, columns: Sequence[pa.Array]) -> Floats:
+    """Each node's edge values, descending with missing last, so that node ids cannot matter."""
+    values = _as_floats(columns, len(batch.neighbors))
+    if not columns:
+        return values
+    keys: Mapping[str, pa.Array] = {str(index): column for index, column in enumerate(columns)}
+    order = pc.sort_indices(
+        pa.table({"node": owners_of(batch.slot_offsets), **keys}),
+        [("node", "ascending"), *((name, "descending") for name in keys)],
+    )
+    return values[np.asarray(order, dtype=np.int64)]
+
+
+def _lay_out(node_values: Floats, edge_values: Floats, slot_offsets: Ints) -> tuple[Ints, Floats]:
+    """Every node's signature, end to end."""
+    node_terms, edge_terms = node_values.shape[1], edge_values.shape[1]
+    offsets = np.arange(len(slot_offsets)) * node_terms + slot_offsets * edge_terms
+    is_node_term = np.zeros(offsets[-1], np.bool_)
+    is_node_term[offsets[:-1, None] + np.arange(node_terms)] = True
+    values = np.empty(offsets[-1])
+    values[is_node_term], values[~is_node_term] = node_values.ravel(), edge_values.ravel()
+    return offsets, values
+
+
+def _transpose(offsets: Ints, values: Floats, nodes: Ints) -> tuple[Ints, Floats]:
+    """The signatures of the nodes, term by term."""
+    own_offsets, items = take_runs(offsets, nodes)
+    signature = owners_of(own_offsets)
+    term = np.arange(len(items)) - own_offsets[signature]
+    term_offsets = offsets_of(np.bincount(term))
+    by_term = np.empty(len(items))
+    by_term[term_offsets[term] + signature] = values[items]
+    return term_offsets, by_term
+
+
+@compiled
+def _hash_rows(offsets: Ints, bits: Hashes) -> Hashes:
+    hashes = np.zeros(len(offsets) - 1, np.uint64)
+    for row in range(len(hashes)):
+        for item in range(offsets[row], offsets[row + 1]):
+            hashes[row] = mix(hashes[row] + bits[item])
+    return hashes
+
+
+def _count_distinct(node_offsets: Ints, hashes: Hashes) -> tuple[Ints, Ints, Ints]:
+    """For each graph's distinct signatures, in hash order: offsets, one node, and the count."""
+    graph_of = owners_of(node_offsets)
+    distinct, rank = np.unique(hashes, return_inverse=True)
+    _, nodes, counts = np.unique(
+        graph_of * len(distinct) + rank, return_index=True, return_counts=True
+    )
+    return offsets_of(np.bincount(graph_of[nodes], minlength=len(node_offsets) - 1)), nodes, counts

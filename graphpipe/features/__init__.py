@@ -1,0 +1,1 @@
+"""Node features, computed for a whole GraphBatch at once."""

@@ -1,0 +1,84 @@
+"""Weisfeiler-Lehman labels: 64-bit hashes of what a node sees within i hops.
+
+They are stored data, so the scheme (docs/features.md) may never change.
+"""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field, field_validator
+
+from graphpipe.arrays import Hashes, Ints
+from graphpipe.compiled import compiled
+from graphpipe.graphs.attributes import hash_symbols
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.hashing import chain, mix
+from graphpipe.settings import Settings
+
+
+class WlOptions(Settings):
+    iterations: int = Field(5, ge=0, le=100)
+    labels: Literal["auto", "degree", "none"] | list[str] = "auto"
+    """The initial labels; "auto" is the symbolic node attributes, or the degree without any."""
+    edge_labels: bool | list[str] = False
+    """Edge columns to join with each neighbour's label; true is the symbolic ones."""
+
+    @field_validator("labels", mode="before")
+    @classmethod
+    def _one_column(cls, labels: Any) -> Any:
+        named = isinstance(labels, str) and labels not in ("auto", "degree", "none")
+        return [labels] if named else labels
+
+    def label_columns(self, batch: GraphBatch) -> dict[str, pa.Array] | None:
+        """The columns that make the initial labels, or None where the degree does."""
+        if self.labels == "auto":
+            return batch.node_attributes.labels() or None
+        if self.labels == "degree":
+            return None
+        return batch.node_attributes.labels([] if self.labels == "none" else self.labels)
+
+    def edge_label_columns(self, batch: GraphBatch) -> dict[str, pa.Array]:
+        return batch.edge_attributes.labels(
+            None if self.edge_labels is True else self.edge_labels or []
+        )
+
+
+def wl_labels(batch: GraphBatch, options: WlOptions) -> list[Hashes]:
+    """The label of every node in rounds 0 to `iterations`."""
+    columns = options.label_columns(batch)
+    if columns is None:
+        rounds = [hash_degrees(batch.degrees)]
+    else:
+        rounds = [hash_columns(columns.values(), len(batch.node_ids))]
+    edge_labels = hash_columns(options.edge_label_columns(batch).values(), len(batch.neighbors))
+    for _ in range(options.iterations):
+        labels = rounds[-1]
+        rounds.append(refine(labels, batch.slot_offsets, labels[batch.neighbors], edge_labels))
+    return rounds
+
+
+def hash_columns(columns: Iterable[pa.Array], rows: int) -> Hashes:
+    """One hash for each row of symbols; 0 without columns."""
+    hashes = np.zeros(rows, np.uint64)
+    for column in columns:
+        hashes = chain(hashes, hash_symbols(column))
+    return hashes
+
+
+def hash_degrees(degrees: Ints) -> Hashes:
+    """The labels that a column holding the degrees would give."""
+    return hash_columns([pa.array(degrees)], len(degrees))
+
+
+@compiled
+def refine(labels: Hashes, slot_offsets: Ints, seen: Hashes, edge_labels: Hashes) -> Hashes:
+    """The next labels, from each node's own and, slot by slot, its neighbours' and edges'.
+
+    A sum of mixed values hashes the multiset with no sorting.
+    """
+    totals = np.zeros(len(seen) + 1, np.uint64)
+    for slot in range(len(seen)):
+        totals[slot + 1] = totals[slot] + mix(mix(seen[slot]) + edge_labels[slot])
+    return chain(labels, totals[slot_offsets[1:]] - totals[slot_offsets[:-1]])

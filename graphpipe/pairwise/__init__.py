@@ -1,0 +1,1 @@
+"""The all-pairs driver that serves every kernel and distance."""

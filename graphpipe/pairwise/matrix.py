@@ -1,0 +1,39 @@
+"""Blocks against blocks: one matrix, or one tile of a larger one."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from graphpipe.arrays import Floats, offsets_of
+from graphpipe.pairwise.method import Block, PairMethod
+
+
+def compare_blocks(
+    method: PairMethod[Any], left: Sequence[Block], right: Sequence[Block], threads: int = 1
+) -> Floats:
+    """The value of every pair. Where `left is right`, each is computed once and mirrored."""
+    rows, columns = _spans(left), _spans(right)
+    values = np.empty((sum(b.graphs for b in left), sum(b.graphs for b in right)))
+
+    def fill_row(i: int) -> None:
+        for j in range(i + 1 if left is right else len(right)):
+            part = method.compare(left[i].prepared, right[j].prepared)
+            if left is right and i == j:
+                part = np.where(np.tri(len(part), dtype=np.bool_), part, part.T)
+            elif left is right:
+                values[columns[j], rows[i]] = part.T
+            values[rows[i], columns[j]] = part
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        list(pool.map(fill_row, reversed(range(len(left)))))
+    finally:
+        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the queue
+    return values
+
+
+def _spans(blocks: Sequence[Block]) -> list[slice]:
+    offsets = offsets_of(np.array([block.graphs for block in blocks], np.int64))
+    return list(map(slice, offsets[:-1], offsets[1:]))

@@ -1,0 +1,67 @@
+"""What a kernel or a distance supplies to the all-pairs driver."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from graphpipe.arrays import Floats
+from graphpipe.errors import ConfigError, InputError
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.settings import Settings, unknown
+
+Fitted = dict[str, Any]
+"""What a method learns from a collection, as JSON values; manifests store it."""
+
+Prepared = TypeVar("Prepared", bound=tuple[Any, ...])
+
+
+class Block(NamedTuple):
+    """Consecutive graphs in a method's prepared form."""
+
+    graphs: int
+    effort: float
+    """Comparing two blocks takes about the product of their efforts, in seconds."""
+    prepared: Any
+
+
+class PairMethod(Settings, Generic[Prepared]):
+    """A symmetric function of two graphs. Its fields are its config keys.
+
+    A value may depend on the two graphs and the fitted values only, to the last bit, so that
+    the driver is free to cut, mirror and reorder the work.
+    """
+
+    prepared_type: ClassVar[Any]
+    """The NamedTuple of arrays that `prepare` puts in its blocks."""
+
+    @abstractmethod
+    def fit(self, batch: GraphBatch) -> Fitted:
+        """Learn from one part of the collection, and refuse what the method cannot take."""
+
+    def combine(self, parts: Sequence[Fitted]) -> Fitted:
+        """The fit of the whole collection, from those of its parts."""
+        return parts[0]
+
+    @abstractmethod
+    def prepare(self, batch: GraphBatch, fitted: Fitted) -> list[Block]:
+        """Cut the batch, in order, into blocks of the size that suits `compare`."""
+
+    @abstractmethod
+    def compare(self, left: Prepared, right: Prepared) -> Floats:
+        """The value of each pair. Where `left is right`, only the lower triangle is read."""
+
+
+def choose_method(
+    registry: Mapping[str, type[PairMethod[Any]]], name: str, options: Mapping[str, Any]
+) -> PairMethod[Any]:
+    if not isinstance(name, str) or name not in registry:
+        raise ConfigError(unknown("method", name, registry))
+    return registry[name].parse(options)
+
+
+def refuse_unnamed(unnamed: bool) -> None:
+    if unnamed:
+        raise InputError(
+            "The input has no graph_id column, so it is one graph and has no pairs to compare. "
+            "If the column has another name, give it as graph_id in [input.edges.columns]."
+        )
