@@ -1,7 +1,8 @@
 """The files of a data set, whether it came as a folder, a zip or one file."""
 
+import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,31 +10,78 @@ from graphpipe.errors import InputError
 
 MAX_EXPANSION = 1000
 """The most that a zip may grow when read; data sets grow by 5 to 100 times."""
+STANDS_ALONE = (".txt", ".csv", ".tsv", ".gz")
 
 File = Path | zipfile.Path
+Parts = dict[str, File]
 
 
 @contextmanager
 def files_of(source: Path) -> Iterator[list[File]]:
-    """Yield the visible files at any depth. A zip is read in place, never unpacked."""
-    if not source.exists():
-        raise InputError(f"{source} does not exist")
-    if source.is_dir():
+    """Yield the visible files at any depth. A zip is read in place, never unpacked.
+
+    One part of a data set, such as `348.edges` or `facebook.zip/348.edges`, brings the others.
+    """
+    if _is_zip(source):
+        with _members(source) as files:
+            yield files
+    elif archive := next(filter(_is_zip, source.parents), None):
+        with _members(archive) as files:
+            yield _with_companions(source, files)
+    elif source.is_dir():
         yield list(_walk(source))
-    elif source.suffix.lower() != ".zip":
-        yield [source]
+    elif source.exists():
+        yield _with_companions(source, sorted(filter(Path.is_file, source.parent.iterdir())))
     else:
-        try:
-            with zipfile.ZipFile(source) as archive:
-                members = [member for member in archive.infolist() if not member.is_dir()]
-                if sum(m.file_size for m in members) > MAX_EXPANSION * source.stat().st_size:
-                    raise InputError(
-                        f"{source} expands over {MAX_EXPANSION} times; unpack it first"
-                    )
-                files = [zipfile.Path(archive, member.filename) for member in members]
-                yield [file for file in files if not file.name.startswith(".")]
-        except zipfile.BadZipFile as error:
-            raise InputError(f"Cannot read {source} as a zip: {error}") from None
+        raise InputError(f"{source} does not exist")
+
+
+def data_sets(files: list[File], ending: str) -> dict[str, Parts]:
+    """The files whose names have this ending, by the name before it and by its one group."""
+    pattern = re.compile(rf"(.+?){ending}(?:\.gz)?", re.IGNORECASE)
+    spellings: dict[str, str] = {}
+    found: dict[str, Parts] = {}
+    for file in files:
+        if match := pattern.fullmatch(file.name):
+            parts = found.setdefault(spellings.setdefault(match[1].lower(), match[1]), {})
+            if (other := parts.setdefault(match[2].lower(), file)) is not file:
+                raise InputError(f"Found both {other} and {file}; keep one")
+    return found
+
+
+def sole_data_set(files: list[File], ending: str) -> tuple[str, Parts]:
+    found = data_sets(files, ending)
+    if len(found) > 1:
+        raise InputError(f"Found several data sets ({', '.join(found)}); import one at a time")
+    return found.popitem()
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
+@contextmanager
+def _members(source: Path) -> Iterator[list[File]]:
+    try:
+        with zipfile.ZipFile(source) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            if sum(member.file_size for member in members) > MAX_EXPANSION * source.stat().st_size:
+                raise InputError(f"{source} expands over {MAX_EXPANSION} times; unpack it first")
+            if any(member.flag_bits & 1 for member in members):
+                raise InputError(f"{source} has a password; unpack it first")
+            files = [zipfile.Path(archive, member.filename) for member in members]
+            yield [file for file in files if not file.name.startswith(".")]
+    except (zipfile.BadZipFile, NotImplementedError) as error:
+        raise InputError(f"Cannot read {source} as a zip: {error}") from None
+
+
+def _with_companions(source: Path, nearby: Sequence[File]) -> list[File]:
+    named = [file for file in nearby if file.name == source.name]
+    if not named:
+        raise InputError(f"{source} does not exist")
+    if source.suffix.lower() in STANDS_ALONE:
+        return named
+    return [file for file in nearby if file.stem.lower() == source.stem.lower()]
 
 
 def _walk(folder: Path) -> Iterator[Path]:

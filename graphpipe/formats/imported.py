@@ -19,6 +19,8 @@ class Imported:
     """The sections of the config that suits such data."""
     repairs: Mapping[str, int] = field(default_factory=dict)
     """Counts of what the importer had to leave out or mend, by description."""
+    where: Mapping[str, Any] = field(default_factory=dict)
+    """The config's `input.where`, if its stages need only part of the tables."""
 
 
 class Format(NamedTuple):
