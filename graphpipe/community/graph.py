@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import pyarrow as pa
@@ -61,9 +61,13 @@ class CommunityGraph:
         shape = (self.node_count, self.node_count)
         return csr_array((ones, self.neighbors, self.slot_offsets), shape=shape)
 
-    def __repr__(self) -> str:
+    @property
+    def summary(self) -> str:
         edges, keywords = len(self.neighbors) // 2, len(self.keyword_names)
-        return f"CommunityGraph({self.node_count:,} nodes, {edges:,} edges, {keywords:,} keywords)"
+        return f"{self.node_count:,} nodes, {edges:,} edges, {keywords:,} keywords"
+
+    def __repr__(self) -> str:
+        return f"CommunityGraph({self.summary})"
 
 
 def _keyword_matrix(lists: pa.Array | None, node_count: int) -> tuple[csr_array, list[str]]:
@@ -74,6 +78,7 @@ def _keyword_matrix(lists: pa.Array | None, node_count: int) -> tuple[csr_array,
     nodes, columns = np.asarray(pc.list_parent_indices(lists)), positions(words, names)
     present = columns >= 0
     ones = np.ones(int(present.sum()), dtype=np.float32)
-    matrix = csr_array((ones, (nodes[present], columns[present])), shape=(node_count, len(names)))
+    pairs = (nodes[present], columns[present])
+    matrix = cast(csr_array, csr_array((ones, pairs), shape=(node_count, len(names))))
     matrix.data[:] = 1  # a keyword that a node lists twice was summed
     return matrix, names.to_pylist()

@@ -1,0 +1,58 @@
+"""What a model has to beat: every node, a lookup table, and PageRank tuned on validation."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from graphpipe.community.graph import CommunityGraph
+from graphpipe.community.known import Known
+from graphpipe.community.ppr import PPR, best_first, rank
+from graphpipe.community.queries import Answer, Example, Query, Searcher
+from graphpipe.community.region import Regions, Scope
+from graphpipe.community.scoring import best_cut, count_at_cuts
+from graphpipe.community.splits import Split
+
+DAMPINGS = (0.85, 0.95, 0.99)
+SCORE_CUTS = np.geomspace(1e-10, 1, 1001)
+
+
+def baselines(graph: CommunityGraph, split: Split, scope: Scope) -> dict[str, Searcher]:
+    everything = Answer.of(np.arange(graph.node_count))
+    return {
+        "every_node": lambda queries: (everything for _ in queries),
+        "lookup": lookup(Known.of(split.train, graph.node_count)),
+        "ppr": tuned_ppr(graph, split.validation, scope).searcher(graph),
+    }
+
+
+def lookup(known: Known) -> Searcher:
+    """Answers with the training community that holds most of the query, the commonest first."""
+
+    def search(queries: Sequence[Query]) -> Iterator[Answer]:
+        for query in queries:
+            held = known.membership[query.nodes].sum(axis=0)
+            yield Answer.of(known.communities[held.argmax()] if held.any() else query.nodes)
+
+    return search
+
+
+def tuned_ppr(graph: CommunityGraph, examples: Sequence[Example], scope: Scope) -> PPR:
+    """The damping and the cut, at a size or at a score, with the best pooled F1."""
+    regions = Regions(graph, scope)
+    bounds = scope.model_dump(include=set(Scope.model_fields))
+    # Places count down from -1, so that here too a higher value is a better node.
+    place_cuts = np.arange(-scope.region_size(graph), 0.0)
+    trials: list[tuple[float, PPR]] = []
+    for damping in DAMPINGS:
+        by_score, by_place = [], []
+        for region, query, scores in rank(regions, [e.query for e in examples], damping):
+            order = best_first(region, query, scores)
+            ordered = scores[order]
+            ordered[: len(query.nodes)] = np.inf
+            by_score.append(Answer(region.nodes[order], ordered))
+            by_place.append(Answer(by_score[-1].nodes, -np.arange(1.0, len(order) + 1)))
+        f1, place = best_cut(count_at_cuts(by_place, examples, place_cuts), place_cuts)
+        trials.append((f1, PPR(damping=damping, size=round(-place), **bounds)))
+        f1, score = best_cut(count_at_cuts(by_score, examples, SCORE_CUTS), SCORE_CUTS)
+        trials.append((f1, PPR(damping=damping, threshold=score, **bounds)))
+    return max(trials, key=lambda trial: trial[0])[1]

@@ -1,0 +1,50 @@
+"""The graph and the communities of an input, read by pyarrow alone."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from graphpipe.arrays import Ints, run_starts
+from graphpipe.community.graph import CommunityGraph
+from graphpipe.errors import InputError
+from graphpipe.graphs.pack import positions
+from graphpipe.graphs.rules import Tables
+from graphpipe.storage.input_config import InputConfig
+from graphpipe.storage.source import Source
+
+
+class Labelled(NamedTuple):
+    graph: CommunityGraph
+    communities: list[Ints]
+    """The members of each, ascending, in order of `community_id`."""
+    counts: dict[str, Any]
+    """What was repaired or dropped on the way."""
+
+
+def open_labelled(config: InputConfig) -> Source:
+    return Source.open(config, (*Tables._fields, "communities"))
+
+
+def load_labelled(source: Source) -> Labelled:
+    """The graph, with its communities if the input has that table."""
+    batch, audit = source.load()
+    graph = CommunityGraph.from_batch(batch)
+    if "communities" not in source.tables:
+        return Labelled(graph, [], dict(audit.counts))
+    rows = source.read("communities")
+    rows = rows.filter(positions(rows["graph_id"], batch.graph_ids) == 0)
+    nodes = positions(rows["id"], graph.node_ids)
+    groups = positions(rows["community_id"], pc.unique(rows["community_id"]).drop_null().sort())
+    faulty = (nodes < 0) | (groups < 0)
+    if faulty.any() and source.config.on_invalid == "error" and not source.config.where:
+        row = rows.slice(int(faulty.argmax()), 1).to_pylist()[0]
+        raise InputError(
+            f"communities: the row of community {row['community_id']!r} and node {row['id']!r} "
+            "lacks an id or names a node that is not in the graph. "
+            'Mend it, or set input.on_invalid = "drop_rows".'
+        )
+    keys = np.unique(groups[~faulty] * graph.node_count + nodes[~faulty])
+    owners, members = np.divmod(keys, max(graph.node_count, 1))
+    communities = np.split(members, np.flatnonzero(run_starts(owners)))[1:]
+    return Labelled(graph, communities, {**audit.counts, "dropped_members": int(faulty.sum())})

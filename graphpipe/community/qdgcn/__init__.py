@@ -1,0 +1,1 @@
+"""QD-GCN (Jiang et al., 2021), sparse and batched. The only package that imports torch."""

@@ -1,0 +1,70 @@
+"""The published model's inputs: where the query is, and the matrices of keywords and numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from graphpipe.arrays import Floats, Ints
+from graphpipe.community.graph import CommunityGraph
+from graphpipe.community.queries import Query
+from graphpipe.community.region import Region
+from graphpipe.compiled import compiled
+from graphpipe.errors import InputError
+from graphpipe.graphs.attributes import NUMERIC
+
+CHANNELS = 2
+
+
+def published_inputs(region: Region, queries: Sequence[Query]) -> list[Floats]:
+    """Nodes by queries: the query's indicator, and 1 - distance / (largest distance + 1)."""
+    indicators = region.indicators(queries)
+    return [indicators, _proximities(*region.slots, indicators)]
+
+
+def shares(keywords: csr_array) -> csr_array:
+    """X: each row that has keywords sums to 1."""
+    return scale_rows(keywords, 1 / np.maximum(np.diff(keywords.indptr), 1))
+
+
+def scale_rows(matrix: csr_array, factors: Floats) -> csr_array:
+    values = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def numeric_columns(graph: CommunityGraph) -> dict[str, Floats]:
+    """Each numeric node attribute at mean 0 and variance 1, with 0 where it is missing."""
+    attributes = graph.node_attributes
+    for doubt in attributes.doubts.values():
+        if "holds integers" in doubt:  # text of unclear kind would not be used either way
+            raise InputError(doubt)
+    columns = {}
+    for name, column in sorted(attributes.columns.items()):
+        if column.type == NUMERIC and column.null_count < len(column):
+            values = column.to_numpy(zero_copy_only=False)
+            columns[name] = np.nan_to_num((values - np.nanmean(values)) / (np.nanstd(values) or 1))
+    return columns
+
+
+@compiled
+def _proximities(slot_offsets: Ints, neighbors: Ints, indicators: Floats) -> Floats:
+    nodes, queries = indicators.shape
+    proximities = np.zeros((nodes, queries))
+    queue = np.empty(nodes, np.int64)
+    for query in range(queries):
+        distances = np.where(indicators[:, query] > 0, 0, -1)
+        seeds = np.flatnonzero(distances == 0)
+        queue[: len(seeds)] = seeds
+        head, tail = 0, len(seeds)
+        while head < tail:
+            node = queue[head]
+            head += 1
+            for other in neighbors[slot_offsets[node] : slot_offsets[node + 1]]:
+                if distances[other] < 0:
+                    distances[other] = distances[node] + 1
+                    queue[tail] = other
+                    tail += 1
+        beyond = distances[queue[tail - 1]] + 1
+        for node in queue[:tail]:
+            proximities[node, query] = 1 - distances[node] / beyond
+    return proximities

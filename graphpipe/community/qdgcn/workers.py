@@ -1,0 +1,66 @@
+"""The processes of a `torchrun` job, or this one alone."""
+
+import atexit
+import logging
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import distributed, nn
+
+from graphpipe.arrays import Ints
+from graphpipe.community.config import Device
+from graphpipe.community.qdgcn.model import choose_device
+from graphpipe.community.queries import Item
+
+
+class Workers(NamedTuple):
+    device: torch.device
+    rank: int = 0
+    size: int = 1
+
+    def __str__(self) -> str:
+        return self.device.type if self.size == 1 else f"{self.size} {self.device.type} processes"
+
+    @property
+    def leads(self) -> bool:
+        """Whether this is the one process that writes and reports."""
+        return self.rank == 0
+
+    def share(self, items: Sequence[Item]) -> Sequence[Item]:
+        return items[self.rank :: self.size]
+
+    def total(self, counts: Ints) -> Ints:
+        """The sum of every worker's counts."""
+        if self.size == 1:
+            return counts
+        summed = torch.from_numpy(counts).to(self.device)
+        distributed.all_reduce(summed)
+        return summed.cpu().numpy()
+
+    def average(self, tensors: Sequence[torch.Tensor]) -> None:
+        """Replace each tensor with its mean over the workers, in one exchange."""
+        if self.size > 1 and tensors:
+            flat = nn.utils.parameters_to_vector(tensors)
+            distributed.all_reduce(flat)
+            means = torch.split(flat / self.size, [tensor.numel() for tensor in tensors])
+            for tensor, mean in zip(tensors, means, strict=True):
+                tensor.copy_(mean.view_as(tensor))
+
+
+def join_workers(name: Device) -> Workers:
+    device = choose_device(name)
+    if not distributed.is_torchelastic_launched():
+        return Workers(device)
+    if device.type == "cuda":
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    if not distributed.is_initialized():
+        distributed.init_process_group(
+            "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
+        )
+        atexit.register(distributed.destroy_process_group)
+    workers = Workers(device, distributed.get_rank(), distributed.get_world_size())
+    if not workers.leads:
+        logging.getLogger("graphpipe").setLevel(logging.WARNING)
+    return workers

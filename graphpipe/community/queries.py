@@ -1,0 +1,144 @@
+"""Queries and answers, and their translation from and to the user's ids."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from graphpipe.arrays import Floats, Ints, offsets_of
+from graphpipe.community.graph import CommunityGraph
+from graphpipe.errors import InputError
+from graphpipe.graphs.pack import positions
+from graphpipe.storage.manifest import digest
+from graphpipe.storage.parquet_table import ParquetTable
+from graphpipe.storage.paths import Location, local_path
+
+Item = TypeVar("Item")
+
+
+class Query(NamedTuple):
+    nodes: Ints
+    """Positions in the graph, ascending; at least one."""
+    attributes: Ints
+    """Keyword columns, ascending."""
+
+
+class Answer(NamedTuple):
+    """Some nodes, each with a score that is higher the surer it is to belong."""
+
+    nodes: Ints
+    scores: Floats
+
+    @classmethod
+    def of(cls, nodes: Ints) -> "Answer":
+        """The answer of a method that has no degrees of certainty."""
+        return cls(nodes, np.ones(len(nodes)))
+
+    def at_least(self, threshold: float) -> "Answer":
+        kept = self.scores >= threshold
+        return Answer(self.nodes[kept], self.scores[kept])
+
+
+class Example(NamedTuple):
+    """A query with its right answer."""
+
+    query: Query
+    members: Ints
+
+
+Searcher = Callable[[Sequence[Query]], Iterator[Answer]]
+"""Every method takes this form once it has its graph."""
+
+
+def in_batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def read_query_table(location: Location) -> pa.Table:
+    path = local_path(location)
+    if not path.exists():
+        raise InputError(f"The queries table {path} does not exist")
+    table = ParquetTable.open(path, {})
+    pieces = [piece.read(table.schema.names, {}) for piece in table.pieces]
+    empty = table.schema.empty_table()
+    return pa.concat_tables(pieces or [empty], promote_options="permissive")
+
+
+def one_query(nodes: Iterable[Any], attributes: Iterable[Any]) -> pa.Table:
+    """A table of that query alone."""
+    columns = {"nodes": nodes, "attributes": attributes}
+    for name, values in columns.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise InputError(f"{name} is a list, as in [{values!r}]")
+    return pa.table({"query_id": [0]} | {n: [list(map(str, v))] for n, v in columns.items()})
+
+
+def fingerprint(table: pa.Table) -> str:
+    """For manifests."""
+    return digest(repr(table.to_pydict()))
+
+
+def resolve_queries(graph: CommunityGraph, table: pa.Table) -> list[Query]:
+    """The queries in a table of `query_id`, `nodes` and, optionally, `attributes`."""
+    nodes = resolve_nodes(graph, table, "nodes")
+    if "attributes" not in table.column_names:
+        return [Query(row, row[:0]) for row in nodes]
+    names = pa.array(graph.keyword_names, pa.string())
+    return list(map(Query, nodes, _resolve_lists(table, "attributes", names, "attribute")))
+
+
+def resolve_nodes(graph: CommunityGraph, table: pa.Table, column: str) -> list[Ints]:
+    """The positions of each query's node ids in a list column."""
+    rows = _resolve_lists(table, column, graph.node_ids, "node")
+    for index, row in enumerate(rows):
+        if not len(row):
+            raise InputError(f"{_name_of(table, index)} has no {column}; give at least one")
+    return rows
+
+
+def answer_table(graph: CommunityGraph, query_ids: pa.Array, answers: Iterable[Answer]) -> pa.Table:
+    """A row of `query_id`, `id` and `score` per member, each query's best members first."""
+    members, scores = [np.empty(0, np.int64)], [np.empty(0)]
+    for answer in answers:
+        order = np.argsort(-answer.scores, kind="stable")
+        members.append(answer.nodes[order])
+        scores.append(answer.scores[order])
+    owners = np.repeat(np.arange(len(query_ids)), [len(nodes) for nodes in members[1:]])
+    return pa.table(
+        {
+            "query_id": query_ids.take(owners),
+            "id": graph.node_ids.take(np.concatenate(members)),
+            "score": np.concatenate(scores),
+        }
+    )
+
+
+def _resolve_lists(table: pa.Table, column: str, known: pa.Array, noun: str) -> list[Ints]:
+    for name in ("query_id", column):
+        if name not in table.column_names:
+            given = ", ".join(table.column_names)
+            raise InputError(f"The queries table needs a column {name!r}, but has only: {given}")
+    lists: list[Any] = [[] if row is None else row for row in table[column].to_pylist()]
+    if not all(isinstance(row, list) for row in lists):
+        raise InputError(f"The queries' {column!r} must be lists, but is {table[column].type}")
+    values = list(chain.from_iterable(lists))
+    # Ids are matched as text, since a terminal gives no types.
+    texts = pa.array(map(_as_text, values), pa.string(), size=len(values))
+    found = positions(texts, known.cast(pa.string()))
+    offsets = offsets_of(np.array([len(row) for row in lists], dtype=np.int64))
+    if len(missing := np.flatnonzero(found < 0)):
+        query = _name_of(table, int(np.searchsorted(offsets, missing[0], side="right")) - 1)
+        examples = ", ".join(map(repr, known[:3].to_pylist()))
+        hint = f"its {noun}s are such as {examples}" if examples else f"it has no {noun}s"
+        raise InputError(f"{query}: the graph has no {noun} {values[missing[0]]!r}; {hint}")
+    return [np.unique(found[start:stop]) for start, stop in pairwise(offsets)]
+
+
+def _as_text(value: Any) -> str | None:
+    return None if value is None else str(value)
+
+
+def _name_of(table: pa.Table, row: int) -> str:
+    return "The query" if len(table) == 1 else f"Query {table['query_id'][row].as_py()!r}"

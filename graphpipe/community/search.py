@@ -1,0 +1,96 @@
+"""One door to every method and to trained models."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pydantic import Field
+
+from graphpipe.community.classical import METHODS
+from graphpipe.community.config import Device
+from graphpipe.community.extra import importing_torch
+from graphpipe.community.graph import CommunityGraph
+from graphpipe.community.ppr import PPR
+from graphpipe.community.queries import Answer, Searcher, answer_table, fingerprint, resolve_queries
+from graphpipe.errors import ConfigError
+from graphpipe.progress import progress
+from graphpipe.settings import Settings, unknown
+from graphpipe.storage.input_config import InputConfig
+from graphpipe.storage.manifest import Manifest
+from graphpipe.storage.paths import LocalPath, Location
+from graphpipe.storage.publish import is_current, publish
+from graphpipe.storage.source import Source
+
+QUERIES_PER_TABLE = 1024
+
+
+class StoredModel(Settings):
+    model: LocalPath
+    device: Device = "auto"
+    threshold: float | None = Field(default=None, ge=0, le=1)
+    """In place of the model's own."""
+    connected: bool | None = None
+    """Likewise."""
+
+    def searcher(self, graph: CommunityGraph) -> Searcher:
+        with importing_torch():
+            from graphpipe.community.qdgcn.store import load_model
+
+        model = load_model(self.model, graph, self.device)
+        if self.threshold is not None:
+            model.threshold = self.threshold
+        if self.connected is not None:
+            model.config = model.config.model_copy(update={"connected": self.connected})
+        return model
+
+
+def choose(model: Location | None, method: str | None, options: Mapping[str, Any]) -> Settings:
+    """The checked settings of a search, before any graph is read."""
+    methods: dict[str, type[Settings]] = {**METHODS, "ppr": PPR}
+    if model is not None and method is None:
+        return StoredModel.parse({**options, "model": model})
+    if model is not None or method is None:
+        raise ConfigError(f"Give either a model or a method, which is one of: {', '.join(methods)}")
+    if method not in methods:
+        raise ConfigError(unknown("method", method, methods))
+    return methods[method].parse(options)
+
+
+def searcher(settings: Any, graph: CommunityGraph) -> Searcher:
+    if isinstance(settings, StoredModel | PPR):
+        return settings.searcher(graph)
+    members_of = settings.prepare(graph)
+    return lambda queries: (Answer.of(members_of(*query)) for query in queries)
+
+
+def publish_answers(
+    input: InputConfig, settings: Settings, queries: pa.Table, folder: Path
+) -> None:
+    """Write the answers as a Parquet table in `folder`, unless it already holds them."""
+    source = Source.open(input)
+    manifest = Manifest(
+        config={"method": type(settings).__name__, **settings.model_dump(mode="json")},
+        input={**source.describe(), "queries": fingerprint(queries)},
+    )
+    if isinstance(settings, StoredModel):
+        manifest.input["model"] = [
+            file.stat().st_mtime_ns for file in settings.model.glob("model.*")
+        ]
+    if is_current(folder, manifest):
+        return
+    with publish(folder, manifest) as staging:
+        graph = CommunityGraph.from_batch(source.load().batch)
+        for index, part in enumerate(answer_tables(graph, searcher(settings, graph), queries)):
+            staging.write_part(f"part-{index:05}", part)
+
+
+def answer_tables(graph: CommunityGraph, search: Searcher, table: pa.Table) -> Iterator[pa.Table]:
+    """The answers to a table of queries, in one piece or more. All are checked before any runs."""
+    queries = resolve_queries(graph, table)
+    ids = table["query_id"].combine_chunks()
+    with progress("Searching", len(queries)) as report:
+        for start in range(0, max(len(queries), 1), QUERIES_PER_TABLE):
+            part = slice(start, start + QUERIES_PER_TABLE)
+            yield answer_table(graph, ids[part], search(queries[part]))
+            report(start + len(queries[part]))

@@ -1,0 +1,75 @@
+"""The stage: train a model, score it beside the baselines, and publish both."""
+
+import logging
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from graphpipe.community.config import CommunityConfig
+from graphpipe.community.extra import importing_torch
+from graphpipe.community.loading import load_labelled, open_labelled
+from graphpipe.community.queries import fingerprint, read_query_table
+from graphpipe.community.scoreboard import score_splits, side_by_side, summarise
+from graphpipe.community.splits import draw_splits, own_splits
+from graphpipe.errors import InputError
+from graphpipe.storage.input_config import InputConfig
+from graphpipe.storage.manifest import Manifest
+from graphpipe.storage.publish import is_current, publish
+
+log = logging.getLogger(__name__)
+
+
+def run_community(input: InputConfig, output: Path, name: str, config: CommunityConfig) -> Path:
+    """Publish `output/community/name`, unless it is current. An interrupted run resumes."""
+    folder = output / "community" / name
+    source = open_labelled(input)
+    if config.queries.path is None and "communities" not in source.tables:
+        raise InputError(
+            f"{input.path} has no communities table to draw queries from. Add one, with the "
+            "columns community_id and id, or give your own queries with their members."
+        )
+    own_queries = None if config.queries.path is None else read_query_table(config.queries.path)
+    manifest = Manifest(
+        config=config.model_dump(mode="json", exclude={"device"}),
+        input={
+            **source.describe(),
+            "queries": None if own_queries is None else fingerprint(own_queries),
+        },
+    )
+    if is_current(folder, manifest):
+        log.info("%s is up to date", folder)
+        return folder
+
+    with importing_torch():
+        from graphpipe.community.qdgcn.store import save_model
+        from graphpipe.community.qdgcn.training import train_splits
+        from graphpipe.community.qdgcn.workers import join_workers
+
+    workers = join_workers(config.device)
+    graph, communities, manifest.counts = load_labelled(source)
+    if own_queries is None:
+        splits = draw_splits(graph, communities, config.queries, config.unseen_splits, config.seed)
+    else:
+        splits = own_splits(graph, own_queries, config.queries, config.seed)
+    checkpoints = folder.with_name(f".{name}.checkpoints") / manifest.key
+    if not workers.leads:
+        train_splits(graph, splits, config, workers, checkpoints)
+        return folder
+
+    with publish(folder, manifest) as staging:
+        source.log_columns()
+        log.info("%s: %s, on %s", name, graph.summary, workers)
+        models, standings = zip(
+            *train_splits(graph, splits, config, workers, checkpoints), strict=True
+        )
+        save_model(models[0], staging.folder)
+        manifest.fitted = asdict(standings[0])
+        by_split = score_splits(graph, splits, models, config)
+        scores = side_by_side(by_split)
+        pq.write_table(by_split, staging.folder / "split_scores.parquet")
+        pq.write_table(scores, staging.folder / "scores.parquet")
+    shutil.rmtree(checkpoints.parent, ignore_errors=True)
+    log.info("%s", summarise(scores))
+    return folder
