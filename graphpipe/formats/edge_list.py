@@ -12,19 +12,23 @@ from graphpipe.formats.imported import Format, Imported
 from graphpipe.formats.network import (
     PLAIN_INTEGER,
     STAGES,
+    are_among,
     are_known,
-    as_numbers_are_read,
+    as_plain_numbers,
+    community_names,
     id_type,
+    refuse_values,
 )
-from graphpipe.formats.text import MAX_HEADING_ROWS, NUMBER, TextTable, matches, read_table
-from graphpipe.graphs.pack import positions
+from graphpipe.formats.text import NUMBER, TextTable, matches, read_table
 
 TEXT_FILE = re.compile(r"(?!readme|licen[cs]e).*\.(txt|csv|tsv|edges|edgelist|cmty)(\.gz)?", re.I)
 COMMUNITY_FILE = re.compile(r"cmty|communit|membership|labels", re.I)
-END_NAME = re.compile(
-    r"(src|dst|source|target|from|to)[ _]?(node)?[ _]?(id)?|(node|id)[ _]?[12]", re.I
-)
-COMMUNITY_NAME = re.compile(r"(community|cmty|cluster|group|class|label)[ _]?(id)?", re.I)
+_ID = "[ _]?(node)?[ _]?(id)?"
+SOURCE = f"(src|source|from){_ID}|(node|id)[ _]?1"
+TARGET = f"(dst|dest|destination|target|to){_ID}|(node|id)[ _]?2"
+NODE = f"(node|vertex|member|id){_ID}"
+COMMUNITY = f"(community|cmty|cluster|group|class|label){_ID}"
+FEW_IDS = 4
 
 
 def recognises(files: list[File]) -> bool:
@@ -44,21 +48,18 @@ def read(files: list[File]) -> Imported:
 
 
 def read_network(edge_file: File, community_file: File | None = None) -> Imported:
-    rows = _below_heading(read_table(edge_file))
-    if not len(rows):
-        raise InputError(f"{rows.name} holds no edges")
+    rows = _edge_rows(read_table(edge_file))
     weighted = rows.width(2, 3) == 3
-    ends = rows.columns(0, 2)
-    linked = _distinct_ids(ends)
+    linked = _distinct_ids(rows.pick(0, 1))
     members = None
     if community_file is not None:
         members = _members(read_table(community_file), linked, rows.name)
     ids = pc.unique(pa.concat_arrays([linked, *(members["id"].chunks if members else [])]))
 
     kind = id_type(ids)
-    edges = {"src": ends.column(0).cast(kind), "dst": ends.column(1).cast(kind)}
+    edges = {"src": rows.column(0).cast(kind), "dst": rows.column(1).cast(kind)}
     if weighted:
-        edges["weight"] = rows.columns(2).numbers()[:, 0]
+        edges["weight"] = rows.pick(2).numbers()[:, 0]
     tables = {"edges": pa.table(edges), "nodes": pa.table({"id": ids.cast(kind).sort()})}
     if members is None:
         return Imported(tables, {"features": {}})
@@ -66,69 +67,62 @@ def read_network(edge_file: File, community_file: File | None = None) -> Importe
     return Imported(tables, STAGES, {"members without edges, kept": len(ids) - len(linked)})
 
 
-def _below_heading(rows: TextTable) -> TextTable:
-    """Among numbers a heading is any text. Among names only a usual header can be told apart."""
-    for index in range(min(len(rows), MAX_HEADING_ROWS)):
-        cells = rows.row(index)
-        if len(cells) > 1 and all(map(END_NAME.fullmatch, cells[:2])):
-            if len(cells) > 2 and cells[2].lower() != "weight":
-                raise rows.error(index, f"a third column must be 'weight', not {cells[2]!r}")
-            return rows.from_row(index + 1)
-    body = rows.column(0)[
-        MAX_HEADING_ROWS if len(rows) > 2 * MAX_HEADING_ROWS else len(rows) // 2 :
-    ]
-    if matches(body, NUMBER).all():
-        return rows.below_heading()
-    return rows.below_heading(np.repeat(rows.widths > 1, rows.widths))
+def _edge_rows(rows: TextTable) -> TextTable:
+    """Above numbers any text is a heading. Above names only a usual header can be told apart."""
+    body = rows.below_header(SOURCE, TARGET, "weight")
+    if body is None and matches(rows.column(0)[len(rows) // 2 :][:FEW_IDS], NUMBER).all():
+        body = rows.below_heading()
+    elif body is None:
+        body = rows.below_heading(np.repeat(rows.widths > 1, rows.widths))
+        later = body.cells[body.offsets[1] :]
+        if len(later) and not are_among(later, body.cells[:2]).any():
+            raise body.error(
+                0,
+                f"{body.row(0)[:4]} could be an edge or a heading. "
+                "Put the header `source, target` right above the first edge.",
+            )
+    if not len(body):
+        raise InputError(f"{rows.name} holds no edges")
+    return body
 
 
 def _distinct_ids(ends: TextTable) -> pa.Array:
-    """The nodes, unless a few odd ids suggest a slip that would split one node in two."""
+    """The nodes, unless a few odd ids suggest a slip that would make up a node."""
     ids = pc.unique(ends.cells)
-
-    def refuse(odd: pa.Array, problem: str) -> None:
-        if len(odd):
-            ends.refuse(positions(ends.cells, odd) >= 0, problem)
-
-    refuse(ids.filter(pc.equal(ids, "")), "is an empty id; fill it in")
     unusual = ids.filter(~matches(ids, PLAIN_INTEGER))
-    plain = as_numbers_are_read(unusual)
-    respelled = pc.and_(pc.not_equal(plain, unusual), pc.is_in(plain, value_set=ids))
-    refuse(unusual.filter(respelled), "is also spelled as a plain number; use one spelling")
+    refuse_values(ends, unusual.filter(pc.equal(unusual, "")), "is an empty id; fill it in")
+    plain = as_plain_numbers(unusual)
+    respelled = unusual.filter(are_among(plain, ids) & matches(plain, PLAIN_INTEGER))
+    refuse_values(ends, respelled, "is also spelled as a plain integer; use one spelling")
+    words = unusual.filter(~matches(unusual, NUMBER))
+    if len(words) <= min(FEW_IDS, len(ids) / 3):
+        refuse_values(ends, words, "is no number, unlike the other ids; mend or remove the line")
     return ids
 
 
 def _members(rows: TextTable, nodes: pa.Array, edge_file: str) -> pa.Table:
     """Read a community on each line or, if every line has two values, a node and its community."""
-    header = rows.row(0) if len(rows) else []
-    rows = rows.below_heading(are_known(rows, nodes, edge_file))
-    if not len(rows):
+    pairs = rows.below_header(NODE, COMMUNITY)
+    if pairs is None:
+        rows = rows.below_heading(are_among(rows.cells, nodes) | matches(rows.cells, NUMBER))
+        pairs = _nodes_first(rows) if len(rows) and (rows.widths == 2).all() else None
+    members = rows if pairs is None else pairs.pick(0)
+    if not len(members):
         raise InputError(f"{rows.name} holds no communities")
-    if (rows.widths == 2).all():
-        node_column = _node_column(rows, header)
-        members, names = rows.columns(node_column, node_column + 1), rows.column(1 - node_column)
-        communities = names.cast(id_type(names))
-    else:
-        members, communities = rows, rows.cell_rows
-    known = are_known(members, nodes, edge_file)
-    if 2 * known.sum() < len(known):
-        members.refuse(~known, f"is not in {edge_file}, and nor are most members")
-    if id_type(nodes) == pa.int64():
-        members.refuse(~matches(members.cells, PLAIN_INTEGER), f"is unlike the ids in {edge_file}")
+    are_known(members, nodes, edge_file)
+    communities = rows.cell_rows if pairs is None else community_names(pairs.pick(1))
     return pa.table({"community_id": communities, "id": members.cells})
 
 
-def _node_column(rows: TextTable, header: list[str]) -> int:
-    for column, name in enumerate(header if len(header) == 2 else []):
-        if COMMUNITY_NAME.fullmatch(name):
-            return 1 - column
-    first, second = (len(pc.unique(rows.column(column))) for column in (0, 1))
-    if first == second:
+def _nodes_first(pairs: TextTable) -> TextTable:
+    """The nodes are the column with clearly more distinct values."""
+    first, second = (len(pc.unique(pairs.column(column))) for column in (0, 1))
+    if 2 * min(first, second) > max(first, second):
         raise InputError(
-            f"{rows.name} has two columns, and either could be the nodes. "
-            "Put a header above them: node, community."
+            f"{pairs.name} has two columns, and either could be the nodes. "
+            "Put the header `node, community` or `community, node` above them."
         )
-    return int(second > first)
+    return pairs if first > second else pairs.pick(1, 0)
 
 
 FORMAT = Format("an edge list, with an optional file of communities", recognises, read)

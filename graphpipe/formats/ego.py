@@ -48,6 +48,8 @@ def _network(ego: str, parts: dict[str, File], repairs: Counter[str]) -> dict[st
     edges.refuse(np.asarray(pc.equal(edges.cells, "")), "is an empty id; fill it in")
     circles = _optional(parts, "circles")
     members = circles.columns(1)
+    if len(circles) and not len(members.cells):
+        raise circles.error(0, "expected the name of a circle and then its members")
     described, keywords = _keywords(ego, parts)
     if "feat" in parts:
         for table in (edges, members):
@@ -76,6 +78,8 @@ def _keywords(ego: str, parts: dict[str, File]) -> tuple[pa.Array, pa.Array]:
     friends, own = _optional(parts, "feat"), _optional(parts, "egofeat")
     check_unique(friends)
     count = friends.width() - 1 if len(friends) else own.width()
+    if len(friends) and not count:
+        raise friends.error(0, "expected a node and then a 0 or 1 for each feature")
     names = [f"feature_{index}" for index in range(count)]
     if "featnames" in parts and len(friends):
         names = _feature_names(parts["featnames"], count)
@@ -91,7 +95,7 @@ def _keywords(ego: str, parts: dict[str, File]) -> tuple[pa.Array, pa.Array]:
 
 def _feature_names(file: File, count: int) -> list[str]:
     """Names hold every separator, so each is all that follows its number."""
-    lines = (re.fullmatch(r"(\d+)[\s,;]+(.+)", line.strip()) for line in read_lines(file))
+    lines = (re.fullmatch(r"(\d+)[\s,;]+(.+)", line) for line in read_lines(file))
     names = {int(line[1]): line[2] for line in lines if line}
     if sorted(names) != list(range(count)):
         raise InputError(f"{file.name} must have a line `NUMBER NAME` for each of 0 to {count - 1}")

@@ -9,8 +9,16 @@ import pyarrow as pa
 from graphpipe.errors import InputError
 from graphpipe.formats.files import File, data_sets, sole_data_set
 from graphpipe.formats.imported import Format, Imported
-from graphpipe.formats.network import STAGES, are_known, check_unique, id_type, keyword_lists
-from graphpipe.formats.text import read_table
+from graphpipe.formats.network import (
+    STAGES,
+    are_among,
+    are_known,
+    check_unique,
+    community_names,
+    id_type,
+    keyword_lists,
+)
+from graphpipe.formats.text import NUMBER, matches, read_table
 
 PARTS = r"\.(content|cites)"
 
@@ -27,20 +35,16 @@ def read(files: list[File]) -> Imported:
     if (width := papers.width()) < 2:
         raise InputError(f"{papers.name} must have a line per node: its id, its words, its class")
     check_unique(papers)
-    ids, classes = papers.column(0), papers.column(width - 1)
+    ids, classes = papers.column(0), community_names(papers.pick(width - 1))
     words = keyword_lists(papers.columns(1, width - 1), [f"word_{i}" for i in range(width - 2)])
 
     links = read_table(parts["cites"])
-    links = links.below_heading(are_known(links, ids, papers.name))
+    links = links.below_heading(are_among(links.cells, ids) | matches(links.cells, NUMBER))
     links.width(2)
     known = are_known(links, ids, papers.name).reshape(-1, 2).all(axis=1)
-    if 2 * known.sum() < len(links):
-        raise links.error(
-            int(known.argmin()), f"like most links, this names a node that {papers.name} lacks"
-        )
 
     kind = id_type(ids)
-    ids, classes = ids.cast(kind), classes.cast(id_type(classes))
+    ids = ids.cast(kind)
     cited, citing = (links.column(end).filter(known).cast(kind) for end in (0, 1))
     tables = {
         "edges": pa.table({"src": citing, "dst": cited}),

@@ -17,20 +17,44 @@ def id_type(ids: pa.Array) -> pa.DataType:
     return pa.int64() if matches(ids, PLAIN_INTEGER).all() else pa.string()
 
 
-def are_known(table: TextTable, ids: pa.Array, listed_in: str) -> Bools:
-    """Which cells are among the ids. One that is only spelled differently is an error."""
-    known = positions(table.cells, ids) >= 0
-    lookalike = ~known
-    lookalike[~known] = positions(_loosely(table.cells.filter(~known)), _loosely(ids)) >= 0
-    table.refuse(lookalike, f"is spelled another way in {listed_in}; use one spelling")
+def are_known(mentions: TextTable, ids: pa.Array, listed_in: str) -> Bools:
+    """Which cells are among the ids. Unknown ones are an error if they look like a slip."""
+    known = are_among(mentions.cells, ids)
+    strangers = mentions.cells.filter(~known)
+
+    def refuse(bad: Bools, problem: str) -> None:
+        refuse_values(mentions, strangers.filter(bad), problem)
+
+    respelled = are_among(_loosely(strangers), _loosely(ids))
+    refuse(respelled, f"is spelled another way in {listed_in}; use one spelling")
+    if 2 * len(strangers) > len(known):
+        mentions.refuse(~known, f"is not in {listed_in}, and nor are most ids in this file")
+    if id_type(ids) == pa.int64():
+        refuse(~matches(strangers, PLAIN_INTEGER), f"is not an integer, as ids in {listed_in} are")
     return known
+
+
+def are_among(values: pa.Array, among: pa.Array) -> Bools:
+    return positions(values, among) >= 0
+
+
+def refuse_values(table: TextTable, bad: pa.Array, problem: str) -> None:
+    if len(bad):
+        table.refuse(are_among(table.cells, bad), problem)
+
+
+def community_names(column: TextTable) -> pa.Array:
+    """The cells as ids, unless two of them look like one name."""
+    names = pc.unique(column.cells)
+    respelled = names.filter(_are_repeats(_loosely(names)))
+    refuse_values(column, respelled, "is spelled another way on an earlier line; use one spelling")
+    return column.cells.cast(id_type(names))
 
 
 def check_unique(table: TextTable) -> None:
     """Refuse a table in which two rows start with the same node."""
-    ids = table.columns(0, 1)
-    repeated = positions(ids.cells, ids.cells) != np.arange(len(ids))
-    ids.refuse(repeated, "is listed twice; keep one row for each node")
+    ids = table.pick(0)
+    ids.refuse(_are_repeats(ids.cells), "is listed twice; keep one row for each node")
 
 
 def keyword_lists(flags: TextTable, names: list[str]) -> pa.Array:
@@ -41,10 +65,15 @@ def keyword_lists(flags: TextTable, names: list[str]) -> pa.Array:
     return pa.ListArray.from_arrays(offsets_of(np.count_nonzero(values, axis=1)), held)
 
 
-def as_numbers_are_read(ids: pa.Array) -> pa.Array:
-    """The ids as a spreadsheet leaves them: `007` and `7.0` become `7`."""
-    return pc.replace_substring_regex(ids, r"^\+?0*(\d+)(\.0*)?$", r"\1")
+def as_plain_numbers(ids: pa.Array) -> pa.Array:
+    """`007` and `7.0` become `7`, and `1,042` becomes `1042`."""
+    ungrouped = pc.replace_substring_regex(ids, r"[,.'\pZ](\d{3})\b", r"\1")
+    return pc.replace_substring_regex(ungrouped, r"^\+?0*(\d+)(\.0*)?$", r"\1")
 
 
 def _loosely(ids: pa.Array) -> pa.Array:
-    return pc.utf8_lower(as_numbers_are_read(ids))
+    return as_plain_numbers(pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(ids, "NFKC")), "."))
+
+
+def _are_repeats(values: pa.Array) -> Bools:
+    return np.not_equal(positions(values, values), np.arange(len(values)))

@@ -4,6 +4,8 @@ import csv
 import gzip
 import io
 import logging
+import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -20,7 +22,8 @@ from graphpipe.formats.files import File
 
 SEPARATORS = "\t;,| "
 """In order of precedence: `1, 2` is separated by its comma, and `0,5;1` by its semicolon."""
-COMMENT_MARKS = ("#", "%")
+REMARK = re.compile(r"[#%]+(\s|$)")
+"""The space tells a remark from an id such as #python."""
 SAMPLE_LINES = 1000
 CELLS_PER_CHUNK = 200_000
 MAX_HEADING_ROWS = 10
@@ -65,11 +68,34 @@ class TextTable:
         offsets, cells = take_runs(bounds, 2 * np.arange(len(self)))
         return replace(self, cells=self.cells.take(cells), offsets=offsets)
 
+    def pick(self, *columns: int) -> Self:
+        """These columns, in this order."""
+        cells = self.cells.take(np.add.outer(self.offsets[:-1], columns).ravel())
+        return replace(self, cells=cells, offsets=len(columns) * np.arange(len(self) + 1))
+
     def below_heading(self, is_data: Bools | None = None) -> Self:
         """The table from its first row with a cell of data, which by default is a number."""
         top = self.cells[: self.offsets[min(len(self), MAX_HEADING_ROWS + 1)]]
         found = np.flatnonzero(matches(top, NUMBER) if is_data is None else is_data[: len(top)])
         return self.from_row(self.row_of(found[0]) if len(found) else 0)
+
+    def below_header(self, *names: str) -> Self | None:
+        """The columns whose headers match these patterns, if at least the first two are there."""
+        for row in range(min(len(self), MAX_HEADING_ROWS)):
+            header = pa.array(self.row(row))
+            found = [np.flatnonzero(matches(header, f"(?i)^#?({name})$")) for name in names]
+            if not all(map(len, found[:2])):
+                continue
+            places = [int(columns[0]) for columns in found if len(columns)]
+            for place, name in enumerate(self.row(row)):
+                if place not in places:
+                    log.warning("%s: the column %r is left out", self.name, name)
+            body, last = self.from_row(row + 1), max(places)
+            if len(odd := np.flatnonzero((body.widths <= last) | (body.widths > len(header)))):
+                cells = body.row(odd[0])[:6]
+                raise body.error(odd[0], f"{cells} does not fit the header {self.row(row)}")
+            return body.pick(*places)
+        return None
 
     def from_row(self, first: int) -> Self:
         for row in range(first):
@@ -91,7 +117,7 @@ class TextTable:
             raise self.error(
                 odd[0],
                 f"expected {usual} value(s) but found {len(cells)}: {shown}. "
-                "Use one separator throughout, and start any remark with #",
+                "Use one separator throughout, and start any remark with '# '",
             )
         return usual
 
@@ -132,13 +158,14 @@ def read_table(file: File) -> TextTable:
 
 
 def read_lines(file: File) -> Iterator[str]:
+    """The lines without their padding, and with accents in one form."""
     try:
         with file.open("rb") as stored:
             packed = file.name.lower().endswith(".gz")
             with io.TextIOWrapper(
                 gzip.GzipFile(fileobj=stored) if packed else stored, encoding="utf-8-sig"
             ) as text:
-                yield from text
+                yield from (unicodedata.normalize("NFC", line.strip()) for line in text)
     except UnicodeDecodeError:
         raise InputError(f"{file.name} is not UTF-8 text; save it as UTF-8") from None
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -150,22 +177,21 @@ def matches(cells: pa.Array, pattern: str) -> Bools:
 
 
 def _rows(file: File) -> Iterator[tuple[int, list[str]]]:
-    lines = ("" if line.startswith(COMMENT_MARKS) else line for line in _unpadded(file))
+    lines = ("" if REMARK.match(line) else line for line in read_lines(file))
     sample = list(islice(lines, SAMPLE_LINES))
     separator = max(SEPARATORS, key=lambda mark: sum(mark in line for line in sample))
     reader = csv.reader(chain(sample, lines), delimiter=separator, skipinitialspace=True)
+    number = 0
     try:
-        for cells in reader:
+        for number, cells in enumerate(reader, start=1):
+            if reader.line_num != number:
+                raise InputError(f"{file.name}, line {number}: a quote is not closed on this line")
             while cells and not cells[-1].strip():
                 cells.pop()
             if cells:
-                yield reader.line_num, cells
+                yield number, cells
     except csv.Error as error:
-        raise InputError(f"{file.name}, line {reader.line_num}: {error}") from None
-
-
-def _unpadded(file: File) -> Iterator[str]:
-    return map(str.strip, read_lines(file))
+        raise InputError(f"{file.name}, line {number + 1}: {error}; is a quote open?") from None
 
 
 def _chunks(rows: Iterator[tuple[int, list[str]]]) -> Iterator[list[tuple[int, list[str]]]]:

@@ -1,36 +1,41 @@
 """The TUDataset format (Morris et al., 2020): NAME_A.txt and its sibling files.
 
-Nodes and graphs are numbered from 1 by line, and keep those numbers as their ids.
+Nodes and graphs are numbered from 1 by row, and keep those numbers as their ids.
 """
-
-import io
-import re
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from graphpipe.arrays import Ints
+from graphpipe.arrays import Bools, Floats, Ints
 from graphpipe.errors import InputError
-from graphpipe.formats.files import File
+from graphpipe.formats.files import File, Parts, data_sets, sole_data_set
 from graphpipe.formats.imported import Format, Imported, with_kinds
+from graphpipe.formats.text import TextTable, read_table
 from graphpipe.storage.input_config import Kind
 
-INDICATOR = "_graph_indicator.txt"
-STAGES = {"features": {}, "kernels": {"wl": {}}, "distances": {"heom": {}}}
-
-Numbers = NDArray[np.int64 | np.float64]
+PARTS = r"_(a|graph_indicator|(?:graph|node|edge)_(?:labels|attributes))\.txt"
+REQUIRED = {"a": "A", "graph_indicator": "graph_indicator"}
+STAGES: dict[str, object] = {"features": {}, "kernels": {"wl": {}}, "distances": {"heom": {}}}
 
 
 def recognises(files: list[File]) -> bool:
-    return any(file.name.lower().endswith(INDICATOR) for file in files)
+    return any("graph_indicator" in parts for parts in data_sets(files, PARTS).values()) or any(
+        file.name.endswith("_A.txt") for file in files
+    )
 
 
 def read(files: list[File]) -> Imported:
-    parts = _parts(files)
-    graph_of = _integers(parts["graph_indicator"], columns=1)[:, 0]
-    src, dst = _integers(parts["a"], columns=2).T
-    _check_edges(parts["a"], src, dst, graph_of)
+    name, parts = sole_data_set(files, PARTS)
+    for part, spelled in REQUIRED.items():
+        if part not in parts:
+            raise InputError(
+                f"{name}_{spelled}.txt is missing; import the folder or zip with all the files"
+            )
+    graph_of = _integers(_rows(parts["graph_indicator"]), columns=1)[:, 0]
+    if not len(graph_of):
+        raise InputError(f"{parts['graph_indicator'].name} is empty; it must have a row per node")
+    src, dst = _edges(_rows(parts["a"]), graph_of)
     nodes = {"graph_id": graph_of, "id": np.arange(1, len(graph_of) + 1)}
     edges = {"graph_id": graph_of[src - 1], "src": src, "dst": dst}
     tables = {
@@ -41,38 +46,24 @@ def read(files: list[File]) -> Imported:
     return Imported(tables, STAGES)
 
 
-def _parts(files: list[File]) -> dict[str, File]:
-    """The files of the one data set, by what follows its name."""
-    indicators = [file.name for file in files if file.name.lower().endswith(INDICATOR)]
-    if len(indicators) > 1:
-        raise InputError(f"Found several data sets ({', '.join(indicators)}); import one at a time")
-    name = indicators[0][: -len(INDICATOR)]
-    pattern = re.compile(rf"{re.escape(name)}_(\w+)\.txt", re.IGNORECASE)
-    parts = {found[1].lower(): file for file in files if (found := pattern.fullmatch(file.name))}
-    if "a" not in parts:
-        raise InputError(f"{name}_A.txt, the list of edges, is missing")
-    return parts
+def _edges(rows: TextTable, graph_of: Ints) -> tuple[Ints, Ints]:
+    ends = _integers(rows, columns=2)
+    outside = (ends < 1) | (ends > len(graph_of))
+    rows.refuse(outside.ravel(), f"is no node: they are numbered from 1 to {len(graph_of)}")
+    src, dst = ends.T
+    if len(crossing := np.flatnonzero(graph_of[src - 1] != graph_of[dst - 1])):
+        row = crossing[0]
+        raise rows.error(row, f"nodes {src[row]} and {dst[row]} are in different graphs")
+    return src, dst
 
 
-def _check_edges(file: File, src: Ints, dst: Ints, graph_of: Ints) -> None:
-    bad = (np.minimum(src, dst) < 1) | (np.maximum(src, dst) > len(graph_of))
-    problem = f"names a node outside 1 to {len(graph_of)}"
-    if not bad.any():
-        bad, problem = graph_of[src - 1] != graph_of[dst - 1], "joins two different graphs"
-    if bad.any():
-        row = bad.argmax()
-        raise InputError(f"{file.name}: row {row + 1} ({src[row]}, {dst[row]}) {problem}")
-
-
-def _graphs(parts: dict[str, File], graph_of: Ints) -> pa.Table:
+def _graphs(parts: Parts, graph_of: Ints) -> pa.Table:
     """Every graph with its target. Only the file of targets tells of graphs without nodes."""
     file = parts.get("graph_labels") or parts.get("graph_attributes")
     if file is None:
         return pa.table({"graph_id": np.unique(graph_of)})
-    targets = _numbers(file)
-    if "graph_labels" in parts and _whole(targets):
-        targets = targets.astype(np.int64)
-    if graph_of.min(initial=1) < 1 or graph_of.max(initial=0) > len(targets):
+    targets = _values(file, are_labels="graph_labels" in parts)
+    if graph_of.min() < 1 or graph_of.max() > len(targets):
         raise InputError(
             f"{file.name} has {len(targets):,} rows, but the graphs are numbered "
             f"{graph_of.min()} to {graph_of.max()}"
@@ -81,16 +72,14 @@ def _graphs(parts: dict[str, File], graph_of: Ints) -> pa.Table:
     return pa.table({"graph_id": np.arange(1, len(targets) + 1), "target": target})
 
 
-def _with_attributes(table: pa.Table, parts: dict[str, File], of: str) -> pa.Table:
+def _with_attributes(table: pa.Table, parts: Parts, of: str) -> pa.Table:
     kinds: dict[str, Kind] = {}
     for stem in ("label", "attribute"):
         if (file := parts.get(f"{of}_{stem}s")) is None:
             continue
-        values = _numbers(file)
+        values = _values(file, are_labels=stem == "label")
         if len(values) != len(table):
             raise InputError(f"{file.name} has {len(values):,} rows for {len(table):,} {of}s")
-        if stem == "label" and _whole(values):
-            values = values.astype(np.int64)
         count = values.shape[1]
         for index in range(count):
             name = stem if count == 1 else f"{stem}_{index:0{len(str(count - 1))}}"
@@ -99,25 +88,23 @@ def _with_attributes(table: pa.Table, parts: dict[str, File], of: str) -> pa.Tab
     return with_kinds(table, kinds)
 
 
-def _integers(file: File, columns: int) -> Ints:
-    values = _numbers(file)
-    if len(values) and (values.shape[1] != columns or not _whole(values)):
-        raise InputError(f"{file.name} must hold {columns} whole number(s) on each line")
-    return values.astype(np.int64).reshape(-1, columns)
+def _rows(file: File) -> TextTable:
+    return read_table(file).below_heading()
 
 
-def _numbers(file: File) -> Numbers:
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-        if not text.strip():
-            return np.empty((0, 1))
-        return np.loadtxt(io.StringIO(re.sub(r"(?m)^[ \t,]+$", "", text)), delimiter=",", ndmin=2)
-    except ValueError as error:
-        raise InputError(f"{file.name} must hold numbers separated by commas: {error}") from None
+def _values(file: File, are_labels: bool) -> NDArray[np.int64 | np.float64]:
+    values = _rows(file).numbers()
+    return values.astype(np.int64) if are_labels and _whole(values).all() else values
 
 
-def _whole(values: Numbers) -> bool:
-    return bool((np.isfinite(values) & (values == np.round(values))).all())
+def _integers(rows: TextTable, columns: int) -> Ints:
+    values = rows.numbers(columns)
+    rows.refuse(~_whole(values).ravel(), "is not a whole number")
+    return values.astype(np.int64)
+
+
+def _whole(values: Floats) -> Bools:
+    return (np.abs(values) < 2**63) & (values == np.round(values))
 
 
 FORMAT = Format("TUDataset (NAME_A.txt and NAME_graph_indicator.txt)", recognises, read)

@@ -1,0 +1,58 @@
+"""What is particular to edge lists and ego networks."""
+
+import tomllib
+
+import pytest
+
+import graphpipe
+from tests.formats.samples import TABLES, files_of
+
+
+@pytest.mark.parametrize(
+    ("text", "src", "dst"),
+    [
+        ("007 008\n008 9\n", ["007", "008"], ["008", "9"]),
+        ("who,whom\n1,2\n2,3\n", [1, 2], [2, 3]),
+        ("#FromNodeId\tToNodeId\n-1\t2\n", [-1], [2]),
+        ("Title\nSource,Target\nAnn Lee,Bo\n", ["Ann Lee"], ["Bo"]),
+        ("note;to;from\nx;1;2\n;3;4\n", [2, 4], [1, 3]),
+        ('"Lee, Ann",Bo\nBo,Cy\n', ["Lee, Ann", "Bo"], ["Bo", "Cy"]),
+        ("#a #b\n#b #c\n", ["#a", "#b"], ["#b", "#c"]),
+        (f"{2**64} 1\n", [str(2**64)], ["1"]),
+    ],
+)
+def test_ids_are_kept_as_written(import_files, text, src, dst):
+    assert import_files({"edges.csv": text})["edges"] == {"src": src, "dst": dst}
+
+
+def test_a_third_column_is_the_weight(import_files):
+    assert import_files({"edges.txt": "1 2 0.5\n2 3 4\n"})["edges"]["weight"] == [0.5, 4]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1 x\n2 x\n3 y\n4 y\n", "x 1\nx 2\ny 3\ny 4\n", "Community,ID\nx,1\nx,2\ny,3\ny,4\n"],
+)
+def test_communities_may_be_a_row_per_member(import_files, text):
+    tables = import_files({"edges.txt": "1 2\n3 4\n", "labels.txt": text})
+    assert tables["communities"] == {"community_id": list("xxyy"), "id": [1, 2, 3, 4]}
+
+
+def test_several_egos_are_a_graph_each_and_the_config_picks_the_first(import_files, tmp_path):
+    tables = import_files(files_of("ego") | {"10.edges": "1 5\n"})
+    assert tables["nodes"]["graph_id"] == [9] * 4 + [10] * 3
+    graphs = graphpipe.read_graphs(tmp_path / "tables")
+    assert graphs.degrees.tolist() == [2, 2, 1, 3, 2, 2, 2]
+    config = tomllib.loads((tmp_path / "tables" / "graphpipe.toml").read_text())
+    assert config["input"]["where"] == {"graph_id": 9}
+    assert config["community"] == {"qdgcn": {}}
+
+
+def test_pointing_at_a_file_takes_that_ego_alone(import_files):
+    assert import_files(files_of("ego") | {"10.edges": "1 5\n"}, "9.edges") == TABLES["ego"]
+
+
+def test_feature_names_become_the_keywords(import_files):
+    names = "0 school;id;feature 50\r\n\r\n1\tcity, or town\r\n"
+    keywords = import_files(files_of("ego") | {"9.featnames": names})["nodes"]["attributes"]
+    assert keywords[1] == ["school;id;feature 50", "city, or town"]
