@@ -66,8 +66,9 @@ def _drop_greedily(close: CloseTruss, holds: Bools, work_limit: int) -> tuple[Bo
                     holders[attribute] += holds[node, attribute]
         members = members[:size]
         squares = ceiling = 0
-        for count in holders:
-            squares, ceiling = squares + count**2, ceiling + count
+        for attribute in range(width):
+            squares += holders[attribute] ** 2
+            ceiling += holders[attribute]
         if squares / size > best_score:
             best_step, best_score = step, squares / size
         # No later step can score over the sum of the holders, as holders <= members.

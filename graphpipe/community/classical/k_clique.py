@@ -77,7 +77,8 @@ def _percolate(cliques: Cliques, node_count: int, k: int, work_limit: int) -> tu
     """Label the groups of cliques that are chained by k - 1 shared nodes, and count the steps.
 
     A clique that has been reached leaves its nodes' lists, so that a dense community does not
-    cost the square of its cliques (Reid, McDaid and Hurley, 2012).
+    cost the square of its cliques (Reid, McDaid and Hurley, 2012). Nor does a hub: the longest
+    list is not scanned, and its node is looked for only in cliques that are one short.
     """
     offsets, members = cliques
     count = len(offsets) - 1
@@ -92,7 +93,11 @@ def _percolate(cliques: Cliques, node_count: int, k: int, work_limit: int) -> tu
         while queued and steps <= work_limit:
             queued -= 1
             clique = queue[queued]
-            for node in members[offsets[clique] : offsets[clique + 1]]:
+            own = members[offsets[clique] : offsets[clique + 1]]
+            hub = _busiest(own, starts, ends) if k > 2 else -1
+            for node in own:
+                if node == hub:
+                    continue
                 steps += ends[node] - starts[node]
                 end = starts[node]
                 for place in range(starts[node], ends[node]):
@@ -102,12 +107,24 @@ def _percolate(cliques: Cliques, node_count: int, k: int, work_limit: int) -> tu
                     shared[other] = shared[other] * (shared_with[other] == clique) + 1
                     shared_with[other], unreached[end] = clique, other
                     end += 1
-                    if shared[other] == k - 1:
+                    if shared[other] == k - 1 or (
+                        shared[other] == k - 2
+                        and hub in members[offsets[other] : offsets[other + 1]]
+                    ):
                         labels[other], queue[queued] = label, other
                         queued += 1
                 ends[node] = end
         label += 1
     return labels, steps
+
+
+@compiled
+def _busiest(nodes: Ints, starts: Ints, ends: Ints) -> int:
+    busiest: int = nodes[0]
+    for node in nodes:
+        if ends[node] - starts[node] > ends[busiest] - starts[busiest]:
+            busiest = node
+    return busiest
 
 
 @compiled

@@ -68,7 +68,7 @@ def _cut_into_pieces(graph: Subgraph, k: int) -> Ints:
         left = degrees >= k
         own = np.arange(len(firsts))
         tails = np.concatenate([own, own])
-        heads = np.concatenate([_inseparable(groups, degrees, k), _dominant(groups, degrees, k)])
+        heads = np.concatenate([_inseparable(groups, degrees, k), _absorbed(groups, degrees, k)])
         merged = label_components(len(own), tails, heads, tails != heads)
         merges.append(np.stack([firsts, firsts[merged]]))
         leads = left & (merged == own)
@@ -132,20 +132,29 @@ def _inseparable(groups: Groups, degrees: Ints, k: int) -> Ints:
 
 
 @compiled
-def _dominant(groups: Groups, degrees: Ints, k: int) -> Ints:
-    """Disjoint pairs in which one group has half its edges to the other.
+def _absorbed(groups: Groups, degrees: Ints, k: int) -> Ints:
+    """For each group, the seed of a cluster that has half of its edges, or else itself.
 
-    Moving it to the other's side makes no cut heavier (Padberg and Rinaldi, 1990). This halves a
-    long cycle, on which `_inseparable` finds one pair at a time.
+    Moving it to the cluster's side makes no cut heavier (Padberg and Rinaldi, 1990). This takes
+    a long cycle or wheel at once, where `_inseparable` finds one pair at a time.
     """
     offsets, neighbors, weights = groups
-    partners, free = np.arange(len(degrees)), degrees >= k
-    for group in range(len(degrees)):
-        for slot in range(offsets[group], offsets[group + 1]):
-            if 2 * weights[slot] >= degrees[group] and free[group] and free[neighbors[slot]]:
-                partners[group] = neighbors[slot]
-                free[group] = free[neighbors[slot]] = False
-    return partners
+    seeds, free, queue = np.arange(len(degrees)), degrees >= k, np.empty_like(degrees)
+    attached, attached_to = np.zeros(len(degrees), np.int64), np.full(len(degrees), -1)
+    for seed in range(len(degrees)):
+        queue[0], queued = seed, int(free[seed])
+        while queued:
+            queued -= 1
+            group = queue[queued]
+            for slot in range(offsets[group], offsets[group + 1]):
+                other = neighbors[slot]
+                attached[other] = attached[other] * (attached_to[other] == seed) + weights[slot]
+                attached_to[other] = seed
+                if free[other] and 2 * attached[other] >= degrees[other]:
+                    free[other] = free[seed] = False
+                    seeds[other], queue[queued] = seed, other
+                    queued += 1
+    return seeds
 
 
 @compiled

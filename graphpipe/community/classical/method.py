@@ -31,7 +31,7 @@ class LimitedMethod(Method):
     """A method whose cost can explode."""
 
     work_limit: int = Field(2_000_000_000, ge=1, lt=2**62)
-    """The most steps that a search may take; a billion take a second or two."""
+    """The most steps that a search may take; the default allows some seconds."""
 
     def check_work(self, steps: int, cause: str, remedy: str) -> None:
         if steps > self.work_limit:
