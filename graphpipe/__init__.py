@@ -1,4 +1,4 @@
-"""Machine learning on graph collections: node features, kernels and distances."""
+"""Machine learning on graph collections: node features, kernels, distances, community search."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ else:
 
 
 __all__ = [  # noqa: F405
+    "CommunitySearch",
     "GraphBatch",
     "GraphpipeError",
     "__version__",
@@ -27,4 +28,6 @@ __all__ = [  # noqa: F405
     "pairwise_kernels",
     "read_graphs",
     "read_matrix",
+    "search",
+    "train",
 ]

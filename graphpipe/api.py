@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphpipe.arrays import Floats, cut_by_weight
+from graphpipe.community.api import CommunitySearch, search, train
 from graphpipe.distances import DISTANCES
 from graphpipe.errors import ConfigError
 from graphpipe.features.table import NAMES, FeatureOptions, feature_table
@@ -24,6 +25,7 @@ from graphpipe.storage.paths import Location
 from graphpipe.storage.source import Source
 
 __all__ = [
+    "CommunitySearch",
     "GraphBatch",
     "import_graphs",
     "node_features",
@@ -31,6 +33,8 @@ __all__ = [
     "pairwise_kernels",
     "read_graphs",
     "read_matrix",
+    "search",
+    "train",
 ]
 
 NODES_FOR_A_THREAD = 20_000

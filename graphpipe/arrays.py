@@ -35,6 +35,7 @@ def run_starts(ordered: Ints | Hashes) -> Bools:
 
 def cut_by_weight(weights: Ints | Floats, limit: float) -> list[slice]:
     """Consecutive slices, none empty, that each weigh at most `limit` plus their last item."""
-    starts = np.flatnonzero(run_starts(((np.cumsum(weights) - weights) // limit).astype(np.int64)))
+    before = np.cumsum(weights, dtype=np.float64) - weights
+    starts = np.flatnonzero(run_starts((before // limit).astype(np.int64)))
     bounds = [*starts.tolist(), len(weights)]
     return list(map(slice, bounds, bounds[1:]))

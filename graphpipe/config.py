@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
+from graphpipe.community.config import CommunityConfig
 from graphpipe.distances import DISTANCES
 from graphpipe.errors import ConfigError
 from graphpipe.features.table import FeatureOptions
@@ -35,14 +36,16 @@ Name = Annotated[str, AfterValidator(_folder_name)]
 
 class FeaturesConfig(FeatureOptions):
     engine: Literal["auto", "partition", "graphframes"] = "auto"
+    graphframes_above: int | None = Field(default=None, ge=1)
+    """The rows above which "auto" routes a graph to GraphFrames; default `spark.max_graph_rows`."""
 
 
 class SparkConfig(Settings):
     """How the work is cut up. Values do not depend on it."""
 
-    partitions: int | None = Field(None, ge=1)
-    tile_size: int = Field(2048, ge=1)
-    max_graph_rows: int = Field(WORKER_ROWS, ge=1)
+    partitions: int | None = Field(default=None, ge=1)
+    tile_size: int = Field(default=2048, ge=1)
+    max_graph_rows: int = Field(default=WORKER_ROWS, ge=1)
 
 
 class Config(Settings):
@@ -52,6 +55,7 @@ class Config(Settings):
     kernels: dict[Name, Any] = Field(default_factory=dict)
     """A `PairMethod` or a `DistanceKernel` for each section."""
     distances: dict[Name, Any] = Field(default_factory=dict)
+    community: dict[Name, CommunityConfig] = Field(default_factory=dict)
     spark: SparkConfig = SparkConfig()
 
     @field_validator("kernels", "distances")
@@ -61,7 +65,7 @@ class Config(Settings):
 
     def only(self, stage: str) -> Self:
         """The config of one stage's command: its sections, or else its default."""
-        kept: dict[str, Any] = {"features": None, "kernels": {}, "distances": {}}
+        kept: dict[str, Any] = {"features": None, "kernels": {}, "distances": {}, "community": {}}
         if stage == "features":
             kept["features"] = self.features or FeaturesConfig()
         elif stage == "distances":

@@ -120,3 +120,13 @@ def _signatures(batch):
         )
     ]
     return [nodes[first:last] for first, last in pairwise(batch.node_offsets)]
+
+
+def assert_same_features(actual, expected):
+    """The promise across routes: one schema, iterative values within 1e-6, and the rest equal."""
+    assert actual.schema == expected.schema
+    for name in expected.column_names:
+        if name in ("pagerank", "eigenvector"):
+            np.testing.assert_allclose(actual[name], expected[name], rtol=0, atol=1e-6)
+        else:
+            assert actual[name].equals(expected[name]), name

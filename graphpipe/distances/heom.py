@@ -42,6 +42,7 @@ class Heom(PairMethod[Panel]):
             "edges": batch.edge_attributes.select(self.edge_attributes),
             "structure": {"degree": _degrees(batch)} if self.degree else {},
         }
+        _check_limits(batch, tables)
         return {t: {n: _bounds(c) for n, c in columns.items()} for t, columns in tables.items()}
 
     def combine(self, parts: Sequence[Fitted]) -> Fitted:
@@ -51,6 +52,7 @@ class Heom(PairMethod[Panel]):
         }
 
     def prepare(self, batch: GraphBatch, fitted: Fitted) -> list[Block]:
+        _check_limits(batch, fitted)
         node_columns = _fitted_columns(batch.node_attributes, fitted["nodes"])
         terms = Terms(
             node_columns=node_columns + [_degrees(batch)] * self.degree,
@@ -58,7 +60,6 @@ class Heom(PairMethod[Panel]):
             node_scales=np.concatenate([_scales(fitted["nodes"]), _scales(fitted["structure"])]),
             edge_scales=_scales(fitted["edges"]),
         )
-        _check_limits(batch, terms)
         return [Block(len(p.sizes), _effort(p), p) for p in signature_panels(batch, terms)]
 
     def compare(self, left: Panel, right: Panel) -> Floats:
@@ -87,7 +88,7 @@ def _widest(parts: list[Any]) -> Bounds:
 
 def _scales(columns: Mapping[str, Any]) -> Floats:
     ranges = [0.0 if b in (SYMBOLIC, []) else b[1] - b[0] for _, b in sorted(columns.items())]
-    return 1 / np.maximum(np.array(ranges), 1 / EQUAL_OR_NOT)
+    return np.array([1 / max(spread, 1 / EQUAL_OR_NOT) for spread in ranges])
 
 
 def _fitted_columns(attributes: Attributes, fitted: Mapping[str, Bounds]) -> list[pa.Array]:
@@ -100,8 +101,10 @@ def _fitted_columns(attributes: Attributes, fitted: Mapping[str, Bounds]) -> lis
     return list(columns.values())
 
 
-def _check_limits(batch: GraphBatch, terms: Terms) -> None:
-    lengths = len(terms.node_columns) + batch.degrees * len(terms.edge_columns)
+def _check_limits(batch: GraphBatch, columns: Mapping[str, Any]) -> None:
+    lengths = (
+        len(columns["nodes"]) + len(columns["structure"]) + batch.degrees * len(columns["edges"])
+    )
     if (too_large := batch.sizes > MAX_NODES).any():
         graph = int(too_large.argmax())
         problem = f"has {batch.sizes[graph]:,} nodes, and heom takes up to {MAX_NODES:,}"

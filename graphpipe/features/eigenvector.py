@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from graphpipe.arrays import Floats, Ints, offsets_of, take_runs
 from graphpipe.compiled import compiled
 from graphpipe.errors import GraphpipeError
-from graphpipe.features.lanczos import TIE, top_ritz_pair
+from graphpipe.features.lanczos import RESIDUAL, TIE, top_ritz_pair
 from graphpipe.graphs.batch import GraphBatch
 
 MAX_STEPS = 200_000
@@ -82,7 +82,7 @@ def _project(component: Component, diagonal: Floats, beside: Floats, out: Floats
         steps += 1
         if steps >= next_check or length < 1e-4:
             ritz = top_ritz_pair(diagonal[:steps], beside[:steps])
-            if ritz.converged:
+            if ritz.residual <= RESIDUAL:
                 break
             next_check = steps + 2 + steps // 16
         if steps == MAX_STEPS:

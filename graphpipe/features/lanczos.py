@@ -20,7 +20,8 @@ class Ritz(NamedTuple):
     value: float
     weights: Floats
     """The combination of the basis vectors that gives the eigenvector."""
-    converged: bool
+    residual: float
+    """As a share of the value; the pair has converged once this is at most RESIDUAL."""
 
 
 @compiled
@@ -46,7 +47,7 @@ def top_ritz_pair(diagonal: Floats, beside: Floats) -> Ritz:
         for i in range(size - 2, -1, -1):
             weights[i] = (weights[i] + beside[i] * weights[i + 1]) * inverse_pivots[i]
     weights /= np.sqrt(np.sum(weights**2))
-    return Ritz(value, weights, beside[-1] * abs(weights[-1]) <= RESIDUAL * value)
+    return Ritz(value, weights, beside[-1] * abs(weights[-1]) / max(value, 1.0))
 
 
 @compiled
@@ -68,7 +69,7 @@ def _top_eigenvalue(diagonal: Floats, beside: Floats) -> float:
             slope = (1 + coupling * slope) * inverse
             first += slope
             second += slope**2 - bend
-        step = size / (first + np.sqrt(max(0.0, (size - 1) * (size * second - first**2))))
+        step: float = size / (first + np.sqrt(max(0.0, (size - 1) * (size * second - first**2))))
         x -= step
         if not step > 1e-14 * abs(x):
             return x

@@ -42,4 +42,5 @@ def count_triangles(slot_offsets: Ints, neighbors: Ints) -> Ints:
 
 def clustering(triangles: Ints, degrees: Ints) -> Floats:
     """The share of each node's neighbour pairs that are joined; 0 below degree 2."""
-    return 2.0 * triangles / np.maximum(degrees * (degrees - 1), 1)
+    shares: Floats = 2.0 * triangles / np.maximum(degrees * (degrees - 1), 1)
+    return shares

@@ -19,7 +19,7 @@ from graphpipe.settings import Settings
 
 
 class WlOptions(Settings):
-    iterations: int = Field(5, ge=0, le=100)
+    iterations: int = Field(default=5, ge=0, le=100)
     labels: Literal["auto", "degree", "none"] | list[str] = "auto"
     """The initial labels; "auto" is the symbolic node attributes, or the degree without any."""
     edge_labels: bool | list[str] = False

@@ -31,11 +31,11 @@ def pack(tables: Tables, rules: Rules) -> Packed:
     audit = Audit()
     graphs = None
     if tables.graphs is not None:
-        graphs = _valid_rows("graphs", tables.graphs, audit)
+        graphs = valid_rows("graphs", tables.graphs, audit)
         graphs = _one_row_each("graphs", graphs, _ranks(graphs["graph_id"]), audit)
 
     def usable(table: str, rows: pa.Table) -> pa.Table:
-        rows = _valid_rows(table, rows, audit)
+        rows = valid_rows(table, rows, audit)
         if graphs is None:
             return rows
         unlisted = positions(rows["graph_id"], graphs["graph_id"]) < 0
@@ -101,7 +101,8 @@ def endpoints(edges: pa.Table) -> pa.Table:
     return pa.concat_tables(ends).group_by(["graph_id", "id"], use_threads=False).aggregate([])
 
 
-def _valid_rows(table: str, rows: pa.Table, audit: Audit) -> pa.Table:
+def valid_rows(table: str, rows: pa.Table, audit: Audit) -> pa.Table:
+    """The rows that have their ids and no infinite attribute."""
     audit.counts["rows"] += len(rows)
     for name in ID_COLUMNS[table]:
         if rows[name].null_count:

@@ -17,7 +17,7 @@ Summing = Callable[[Callable[[Floats], Ints]], Ints]
 
 class DistanceKernel(Settings):
     distance: str
-    gamma: float | None = Field(None, gt=0)
+    gamma: float | None = Field(default=None, gt=0)
 
 
 def similarity(distances: Floats, gamma: float) -> Floats:

@@ -22,7 +22,7 @@ def settle_id_types(
             f"{named[0]} has a graph_id column but {unnamed[0]} has none. "
             f'Name it:\n\n[input.{unnamed[0]}.columns]\ngraph_id = "..."'
         )
-    types = {}
+    types: dict[str, pa.DataType] = {}
     for family in FAMILIES:
         members = [
             (t, c) for t in columns for c in columns[t] if c.role == "id" and c.name in family

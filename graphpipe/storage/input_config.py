@@ -31,7 +31,7 @@ class InputConfig(Settings):
     where: dict[str, list[bool | int | float | str]] = Field(default_factory=dict)
     merge: dict[str, MergeRule] = Field(default_factory=dict)
     on_invalid: OnInvalid = "error"
-    max_rejected: float = Field(0.1, ge=0, le=1)
+    max_rejected: float = Field(default=0.1, ge=0, le=1)
 
     @field_validator("where", mode="before")
     @classmethod

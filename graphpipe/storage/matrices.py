@@ -29,11 +29,11 @@ def read_matrix(path: Location) -> Matrix:
     """A stored kernel or distance matrix, with the ids of its rows and columns in order."""
     folder = local_path(path)
     files = pair_files(folder.parent if (folder.parent / MANIFEST).exists() else folder)
-    distinct = [pc.unique(pq.read_table(file, columns=["graph_id"])[0]) for file in files]
+    distinct = [pc.unique(read_pairs(file, ["graph_id"])[0]) for file in files]
     ids = pc.unique(pa.chunked_array(distinct)).sort()
     values = np.empty((len(ids), len(ids)))
     for file in files:
-        pairs = pq.read_table(file)
+        pairs = read_pairs(file)
         cells = positions(pairs["graph_id"], ids), positions(pairs["other_id"], ids)
         values[cells] = pairs["value"].to_numpy()
     return Matrix(values, np.asarray(ids), np.asarray(ids))
@@ -48,6 +48,15 @@ def pair_files(folder: Path) -> list[Path]:
     if not files:
         raise OutputError(f"{folder} holds no matrix; give kernels/NAME or distances/NAME")
     return files
+
+
+def read_pairs(file: Path, columns: list[str] | None = None) -> pa.Table:
+    with pq.ParquetFile(file) as parquet:
+        return parquet.read(columns)
+
+
+def read_values(file: Path) -> Floats:
+    return np.asarray(read_pairs(file, ["value"])[0])
 
 
 def pairs_table(values: Floats, rows: pa.Array, columns: pa.Array) -> pa.Table:

@@ -93,16 +93,14 @@ class ParquetTable:
 
 
 def _data_files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    for folder in (path, path.parent):
-        for name, marker in (("Delta", "_delta_log"), ("Iceberg", "metadata/*.metadata.json")):
+    for folder in (path, *path.parents):
+        for name, marker in (("a Delta", "_delta_log"), ("an Iceberg", "metadata/*.metadata.json")):
             if any(folder.glob(marker)):
                 raise InputError(
-                    f"{folder} is a {name} table, whose raw files include deleted rows. "
+                    f"{folder} is {name} table, whose raw files include deleted rows. "
                     "Export a snapshot of it as plain Parquet."
                 )
-    return sorted(_visible_files(path))
+    return sorted(_visible_files(path)) if path.is_dir() else [path]
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:

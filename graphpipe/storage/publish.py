@@ -84,7 +84,7 @@ def publish(folder: Path, manifest: Manifest, keep: Collection[str] = ()) -> Ite
             for place in staging:
                 place.mkdir(parents=True)
             yield staging
-            manifest.seconds["total"] = round(time.monotonic() - started, 3)
+            manifest.seconds["build"] = round(time.monotonic() - started, 3)
             _seal(staging.folder, manifest, keep)
             check_replaceable(folder, keep)
             for name in keep:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import pyarrow as pa
 
 from graphpipe.errors import ConfigError, InputError
+from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import Packed, pack
 from graphpipe.graphs.rules import ID_COLUMNS, Rules, Tables
 from graphpipe.settings import unknown
@@ -86,10 +87,22 @@ class Source:
             unnamed=all(column.name != "graph_id" for column in self.columns["edges"]),
         )
 
-    def reader(self, name: str) -> Reader:
-        return Reader(
-            [c for c in self.columns[name] if c.role != "unused"], self.tables[name].where
-        )
+    @property
+    def rows(self) -> int:
+        """The rows of all tables in the selected partitions."""
+        return sum(piece.rows for table in self.tables.values() for piece in table.pieces)
+
+    def reader(self, name: str, ids_only: bool = False) -> Reader:
+        roles = ("id",) if ids_only else ("id", "extra", "symbolic", "numeric", "unclear")
+        return Reader([c for c in self.columns[name] if c.role in roles], self.tables[name].where)
+
+    def empty_tables(self) -> Tables:
+        names = self.tables.keys() & Tables._fields
+        return Tables(**{name: self.reader(name).schema.empty_table() for name in names})
+
+    def empty_batch(self) -> GraphBatch:
+        """No graphs, with the input's columns and types."""
+        return pack(self.empty_tables(), self.rules).batch
 
     def read(self, name: str) -> pa.Table:
         """One whole table, in standard form."""

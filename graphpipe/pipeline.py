@@ -1,0 +1,42 @@
+"""Run a config: build each result that is not current, and publish it."""
+
+import logging
+from importlib.util import find_spec
+from pathlib import Path
+
+from graphpipe.config import Config
+from graphpipe.errors import ConfigError, GraphpipeError
+from graphpipe.plan import plan_results, stale_results
+from graphpipe.storage.source import Source
+
+log = logging.getLogger(__name__)
+
+
+def run_pipeline(config: Config) -> list[Path]:
+    """Return the folder of every result. Spark starts only if one of them needs building."""
+    needs_spark = config.features or config.kernels or config.distances
+    if not (needs_spark or config.community):
+        raise ConfigError("The config names no stage; add one, such as [features] or [kernels.wl]")
+    folders = _run_spark_stages(config) if needs_spark else []
+    for name, section in config.community.items():
+        from graphpipe.community.stage import run_community
+
+        folders.append(run_community(config.input, config.output, name, section))
+    return folders
+
+
+def _run_spark_stages(config: Config) -> list[Path]:
+    source = Source.open(config.input)
+    results = plan_results(config, source)
+    stale = stale_results(results, source)
+    for result in results:
+        if result not in stale:
+            log.info("%s is up to date", result.name)
+    if stale:
+        if find_spec("pyspark") is None:
+            raise GraphpipeError("This stage needs Spark: install graphpipe with its `spark` extra")
+        from graphpipe.spark.stages import build_results
+
+        source.log_columns()
+        build_results(stale, source, config)
+    return [result.folder for result in results]

@@ -1,0 +1,80 @@
+"""The results that a config asks for, and every check that needs no Spark."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from graphpipe.config import Config, FeaturesConfig
+from graphpipe.errors import ConfigError
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.kernels.from_distance import DistanceKernel
+from graphpipe.pairwise.method import PairMethod, refuse_unnamed
+from graphpipe.settings import Settings
+from graphpipe.storage.manifest import MANIFEST, Manifest
+from graphpipe.storage.publish import check_replaceable, is_current
+from graphpipe.storage.source import Source
+
+
+class RejectedRows(Settings):
+    """The table of what `input.on_invalid` dropped."""
+
+
+class Result(NamedTuple):
+    name: str
+    """Its path under the output folder."""
+    folder: Path
+    settings: Settings
+    manifest: Manifest
+
+
+def plan_results(config: Config, source: Source) -> list[Result]:
+    """The results of the Spark stages, in an order in which they can be built."""
+    wanted: dict[str, Settings] = {}
+    if config.features:
+        wanted["node_features"] = config.features
+    wanted |= {f"distances/{name}": method for name, method in config.distances.items()}
+    wanted |= {f"kernels/{name}": method for name, method in config.kernels.items()}
+    if config.input.on_invalid != "error" or (config.output / "rejected" / MANIFEST).exists():
+        wanted["rejected"] = RejectedRows()
+
+    described = source.describe()
+    results: dict[str, Result] = {}
+    for name, settings in wanted.items():
+        manifest = Manifest(config=settings.model_dump(mode="json"), input=described)
+        if isinstance(settings, DistanceKernel):
+            planned = results.get(f"distances/{settings.distance}")
+            basis = planned.manifest if planned else _stored_distance(config, settings, manifest)
+            manifest.config["distance_config"] = basis.config
+        results[name] = Result(name, config.output / name, settings, manifest)
+    return list(results.values())
+
+
+def stale_results(results: list[Result], source: Source) -> list[Result]:
+    """Those that must be built, checked as far as schemas and folders can tell."""
+    stale = [result for result in results if not is_current(result.folder, result.manifest)]
+    for result in stale:
+        for table in source.tables.values():
+            if result.folder.is_relative_to(table.path) or table.path.is_relative_to(result.folder):
+                raise ConfigError(f"The output {result.folder} overlaps the input {table.path}")
+        _try_on_nothing(result.settings, source.empty_batch())
+        check_replaceable(result.folder)
+    return stale
+
+
+def _try_on_nothing(settings: Settings, empty: GraphBatch) -> None:
+    """Find unknown columns, and those of unclear kind."""
+    if isinstance(settings, FeaturesConfig) and "wl" in settings.names:
+        settings.label_columns(empty)
+        settings.edge_label_columns(empty)
+    elif isinstance(settings, PairMethod):
+        refuse_unnamed(empty.unnamed)
+        settings.fit(empty)
+
+
+def _stored_distance(config: Config, kernel: DistanceKernel, planned: Manifest) -> Manifest:
+    folder = config.output / "distances" / kernel.distance
+    if (folder / MANIFEST).exists() and (stored := Manifest.read(folder)).input == planned.input:
+        return stored
+    raise ConfigError(
+        f"A kernel needs the distance {kernel.distance!r}, and {folder} does not hold it for "
+        f"this input. Add a [distances.{kernel.distance}] section."
+    )

@@ -1,0 +1,1 @@
+"""The GraphFrames route, for graphs that do not fit in a worker."""

@@ -1,0 +1,126 @@
+"""Checked shards as DataFrames for GraphFrames, and the operations that its features share."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import reduce
+from operator import add
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from graphframes import GraphFrame
+from pyspark import RDD
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from graphpipe.arrays import Floats
+from graphpipe.features.wl import WlOptions, hash_columns
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.pack import positions
+from graphpipe.spark.large.shards import VERTEX, Shards
+
+LIMB = 2.0**30
+BATCH_ROWS = 1 << 18
+
+
+class Frame(NamedTuple):
+    graph_ids: pa.Array
+    vertices: DataFrame
+    """id; graph, a position in `graph_ids`; name, the user's id as text; label; degree."""
+    edges: DataFrame
+    """src, dst, and the label that dst sees; a row for each direction."""
+
+
+@contextmanager
+def tuned_for_iteration(spark: SparkSession, partitions: int) -> Iterator[None]:
+    """Settings under which a step moves no edges, unless the user has chosen their own."""
+    wanted = {
+        "spark.sql.shuffle.partitions": str(partitions),
+        "spark.sql.adaptive.enabled": "false",  # it forgets a checkpoint's partitioning
+    }
+    unset = [key for key in wanted if spark.conf.get(key, None) is None]
+    for key in unset:
+        spark.conf.set(key, wanted[key])
+    try:
+        yield
+    finally:
+        for key in unset:
+            spark.conf.unset(key)
+
+
+def build_frame(spark: SparkSession, shards: Shards, options: WlOptions) -> Frame:
+    graph_ids = shards.graph_ids
+
+    def vertex_rows(batch: GraphBatch) -> pa.Table:
+        graph = positions(batch.graph_ids, graph_ids)[batch.node_graphs]
+        labels = hash_columns((options.label_columns(batch) or {}).values(), len(graph))
+        numbers, names = batch.node_attributes.columns[VERTEX], batch.node_ids.cast(pa.string())
+        rows = {"id": numbers, "graph": graph, "name": names, "label": labels.view(np.int64)}
+        return pa.table(rows).filter(graph >= 0)
+
+    def edge_rows(batch: GraphBatch) -> pa.Table:
+        batch = batch[positions(batch.graph_ids, graph_ids) >= 0]
+        numbers = batch.node_attributes.columns[VERTEX].to_numpy()
+        labels = hash_columns(options.edge_label_columns(batch).values(), len(batch.neighbors))
+        src, dst = numbers[batch.neighbors], np.repeat(numbers, batch.degrees)
+        return pa.table({"src": src, "dst": dst, "label": labels.view(np.int64)})
+
+    vertices = _data_frame(
+        spark, shards.nodes.map(vertex_rows), "id long, graph long, name string, label long"
+    )
+    edges = _data_frame(spark, shards.edges.map(edge_rows), "src long, dst long, label long")
+    edges = settled(edges.repartition("src"))
+    degrees = GraphFrame(vertices, edges).outDegrees
+    degree = F.coalesce("outDegree", F.lit(0)).cast("long").alias("degree")
+    vertices = vertices.join(degrees, "id", "left").select(*vertices.columns, degree)
+    return Frame(graph_ids, settled(vertices), edges)
+
+
+def settled(rows: DataFrame) -> DataFrame:
+    """Computed now and cut from its plan, which would otherwise grow with every step."""
+    return rows.localCheckpoint()
+
+
+def exact_sum(values: Column, limbs: int = 2) -> Column:
+    """A sum that no order of rows can change: of integers, each value cut at 2^(-30 limbs)."""
+    rounded = [F.rint(values * LIMB**limb) for limb in range(limbs + 1)]
+    digits = [rounded[0]] + [rounded[k] - rounded[k - 1] * LIMB for k in range(1, limbs + 1)]
+    return reduce(add, (F.sum(d.cast("long")) / LIMB**k for k, d in enumerate(digits)))
+
+
+def neighbor_sum(frame: Frame, state: DataFrame, sent: Column) -> DataFrame:
+    """`state`, with the sum of what each vertex's neighbours send as `inbox`.
+
+    `aggregateMessages` and Pregel would shuffle every edge in each step, to join it with its
+    destination. Here the edges stay put and only partial sums move, in a fifth of the time.
+    """
+    senders = state.select(F.col("id").alias("src"), sent.alias("sent")).hint("shuffle_hash")
+    messages = frame.edges.join(senders, "src", "inner").select(F.col("dst").alias("id"), "sent")
+    # Joining `state` again would square the planner's size estimate each step, until it hangs.
+    rows = state.withColumn("sent", F.lit(0.0)).unionByName(messages, allowMissingColumns=True)
+    carried = [F.max(name).alias(name) for name in state.columns if name != "id"]
+    return settled(rows.groupBy("id").agg(*carried, exact_sum(F.col("sent")).alias("inbox")))
+
+
+def by_graph(values: Floats) -> Column:
+    """For each vertex, the value at its graph's position."""
+    return F.from_json(F.lit(json.dumps(values.tolist())), "array<double>")[
+        F.col("graph").cast("int")
+    ]
+
+
+def _data_frame(spark: SparkSession, tables: "RDD[pa.Table]", schema: str) -> DataFrame:
+    def freeze(table: pa.Table) -> Iterator[tuple[bytes, bytes]]:
+        for batch in table.to_batches(BATCH_ROWS):
+            yield batch.schema.serialize().to_pybytes(), batch.serialize().to_pybytes()
+
+    def thaw(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            for header, body in zip(*batch.columns, strict=True):
+                yield pa.ipc.read_record_batch(
+                    body.as_buffer(), pa.ipc.read_schema(header.as_buffer())
+                )
+
+    frozen = spark.createDataFrame(tables.flatMap(freeze), "header binary, body binary")
+    return frozen.mapInArrow(thaw, schema)

@@ -1,0 +1,133 @@
+"""Check graphs that span workers, by packing their nodes and their edges in separate shards."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyspark import RDD, SparkContext, StorageLevel
+
+from graphpipe.graphs.audit import Audit
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.pack import Packed, endpoints, pack, valid_rows
+from graphpipe.graphs.rules import Rules, Tables
+from graphpipe.spark.buckets import among, total_audit
+from graphpipe.spark.exchange import Part, exchange, scan
+from graphpipe.spark.tasks import collect
+from graphpipe.storage.source import Source
+
+VERTEX = "_vertex"
+"""A node attribute of every shard: the node's number, unique across shards."""
+VERTICES_IN_A_SHARD = 1 << 32
+
+
+class Shards(NamedTuple):
+    graph_ids: pa.Array
+    """The graphs to keep. The shards may hold others, which were dropped whole."""
+    nodes: "RDD[GraphBatch]"
+    """Each node once, without edges."""
+    edges: "RDD[GraphBatch]"
+    """Each edge once, with bare copies of its ends."""
+    audits: "RDD[Audit]"
+    total: Audit
+
+
+def pack_shards(
+    context: SparkContext, source: Source, sizes: Mapping[Any, int], count: int
+) -> Shards:
+    """The graphs whose ids and row counts are in `sizes`."""
+    no_edges = source.reader("edges").schema.empty_table()
+    ids = pa.array(sizes, no_edges["graph_id"].type)
+    rules = replace(source.rules, on_invalid="drop_rows")
+
+    def rows_of(name: str) -> "RDD[Part]":
+        return scan(context, source, [name]).map(
+            lambda p: Part(name, p.rows.filter(among(p.rows, ids)))
+        )
+
+    listed, graphs_audit = None, Audit()
+    if "graphs" in source.tables:
+        rows = [part.rows for part in rows_of("graphs").collect()]
+        graphs = pa.concat_tables([source.reader("graphs").schema.empty_table(), *rows])
+        batch, graphs_audit = pack(Tables(no_edges, graphs=graphs), rules)
+        listed = pa.table({"graph_id": batch.graph_ids})
+    blank = Tables(no_edges, source.empty_tables().nodes, listed)
+
+    nodes = _node_shards(rows_of("edges" if blank.nodes is None else "nodes"), blank, rules, count)
+    edges = _edge_shards(rows_of("edges"), nodes, blank, rules, count)
+    audits = (nodes + edges).map(lambda packed: packed.audit) + context.parallelize(
+        [graphs_audit], 1
+    )
+    total = total_audit(audits)
+
+    kept = ids if listed is None else listed["graph_id"].combine_chunks()
+    if source.config.on_invalid == "drop_graphs":
+        found = collect("Dropping graphs", audits, lambda audit: audit.spoiled_graphs().to_pylist())
+        spoiled = set().union(*found)
+        kept = kept.filter(pa.array([str(id_) not in spoiled for id_ in kept.to_pylist()], "bool"))
+        total.counts["rejected_graphs"] = len(spoiled)
+    total.counts["rows"] = sum(sizes.values())  # the shards count their copies too
+    total.counts["graphs"] = len(kept) + total.counts["rejected_graphs"]
+    return Shards(kept, nodes.map(lambda p: p.batch), edges.map(lambda p: p.batch), audits, total)
+
+
+def _node_shards(parts: "RDD[Part]", blank: Tables, rules: Rules, count: int) -> "RDD[Packed]":
+    implied = blank.nodes is None
+    if implied:
+        parts = parts.map(lambda p: Part("nodes", endpoints(valid_rows("edges", p.rows, Audit()))))
+    schema = (endpoints(blank.edges) if blank.nodes is None else blank.nodes).schema
+
+    def pack_shard(index: int, shard: Iterable[dict[str, pa.Table]]) -> Iterator[Packed]:
+        [tables] = shard
+        rows = _distinct(tables["nodes"]) if implied else tables["nodes"]
+        batch, audit = pack(blank._replace(nodes=rows), rules)
+        numbers = pa.array(index * VERTICES_IN_A_SHARD + np.arange(len(batch.node_ids)))
+        columns = {**batch.node_attributes.columns, VERTEX: numbers}
+        batch = replace(batch, node_attributes=replace(batch.node_attributes, columns=columns))
+        yield Packed(batch, Audit() if implied else audit)
+
+    shards = exchange(parts, {"nodes": ["graph_id", "id"]}, {"nodes": schema}, count)
+    return shards.mapPartitionsWithIndex(pack_shard).persist(StorageLevel.MEMORY_AND_DISK)
+
+
+def _edge_shards(
+    parts: "RDD[Part]", nodes: "RDD[Packed]", blank: Tables, rules: Rules, count: int
+) -> "RDD[Packed]":
+    """Each end is looked up in its node's shard; `pack` then finds the ones that are unknown."""
+    directory = nodes.map(lambda packed: Part("nodes", _directory(packed.batch)))
+    schemas = {"edges": blank.edges.schema, "nodes": endpoints(blank.edges).schema}
+    schemas["nodes"] = schemas["nodes"].append(pa.field(VERTEX, pa.int64()))
+    for end in ("src", "dst"):
+        keys = {"edges": ["graph_id", end], "nodes": ["graph_id", "id"]}
+        met = exchange(parts + directory, keys, dict(schemas), count)
+        parts = met.map(lambda tables, end=end: Part("edges", _look_up(end, **tables)))  # type: ignore[misc]
+        schemas["edges"] = schemas["edges"].append(pa.field(end + VERTEX, pa.int64()))
+
+    def pack_shard(tables: dict[str, pa.Table]) -> Packed:
+        edges = tables["edges"]
+        ends = [edges.select(["graph_id", end, end + VERTEX]) for end in ("src", "dst")]
+        known = pa.concat_tables(end.rename_columns(["graph_id", "id", VERTEX]) for end in ends)
+        edges = edges.select(blank.edges.column_names)
+        return pack(Tables(edges, _distinct(known.drop_null()), blank.graphs), rules)
+
+    by_pair = {"edges": ["graph_id", "src", "dst"]}
+    shards = exchange(parts, by_pair, {"edges": schemas["edges"]}, count)
+    return shards.map(pack_shard).persist(StorageLevel.MEMORY_AND_DISK)
+
+
+def _directory(batch: GraphBatch) -> pa.Table:
+    graph_ids, numbers = (
+        batch.graph_ids.take(batch.node_graphs),
+        batch.node_attributes.columns[VERTEX],
+    )
+    return pa.table({"graph_id": graph_ids, "id": batch.node_ids, VERTEX: numbers})
+
+
+def _look_up(end: str, edges: pa.Table, nodes: pa.Table) -> pa.Table:
+    directory = nodes.rename_columns(["graph_id", end, end + VERTEX])
+    return edges.join(directory, ["graph_id", end], join_type="left outer", use_threads=False)
+
+
+def _distinct(rows: pa.Table) -> pa.Table:
+    return rows.group_by(rows.column_names, use_threads=False).aggregate([])

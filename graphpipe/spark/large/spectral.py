@@ -1,0 +1,94 @@
+"""PageRank and eigenvector centrality on GraphFrames, by the methods of the other route."""
+
+import math
+from functools import reduce
+
+import numpy as np
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from graphpipe.arrays import Floats
+from graphpipe.features.eigenvector import unconverged
+from graphpipe.features.lanczos import RESIDUAL, top_ritz_pair
+from graphpipe.features.pagerank import DAMPING, chebyshev_weights
+from graphpipe.progress import progress
+from graphpipe.spark.large.frame import Frame, by_graph, exact_sum, neighbor_sum, settled
+
+PAGERANK_TOLERANCE = 1e-7
+MAX_STEPS = 1000
+
+
+def pagerank(frame: Frame) -> DataFrame:
+    weights = chebyshev_weights(PAGERANK_TOLERANCE)
+    start = F.when(F.col("degree") > 0, 1.0).otherwise(1 - DAMPING)
+    state = frame.vertices.select(
+        "id", "graph", "degree", start.alias("rank"), start.alias("before")
+    )
+    with progress("PageRank", len(weights)) as report:
+        for step, weight in enumerate(weights):
+            share = F.col("rank") / F.greatest("degree", F.lit(1))
+            summed = neighbor_sum(frame, state, share)
+            rank = weight * (1 - DAMPING + DAMPING * F.col("inbox")) + (1 - weight) * F.col(
+                "before"
+            )
+            state = summed.select(
+                "id", "graph", "degree", rank.alias("rank"), F.col("rank").alias("before")
+            )
+            report(step + 1)
+    [totals] = _graph_sums(frame, state, F.col("rank"))
+    return state.select("id", (F.col("rank") / by_graph(totals)).alias("pagerank"))
+
+
+def eigenvector(frame: Frame) -> DataFrame:
+    """Lanczos on all graphs in step. Vectors have length sqrt(n), so entries stay near 1."""
+    count = len(frame.graph_ids)
+    diagonal, beside, weights = np.zeros((3, count, MAX_STEPS))
+    state = frame.vertices.select(
+        "id", "graph", F.lit(1.0).alias("rest"), F.lit(0.0).alias("basis")
+    )
+    [sizes] = _graph_sums(frame, state, F.col("rest"))
+    active, residuals = sizes > 0, np.ones(count)
+    rest = F.col("rest")
+    basis: list[DataFrame] = []
+    with progress("Eigenvector centrality", 1.0) as report:
+        for step in range(MAX_STEPS):
+            # `rest` is the next basis vector before scaling, so one pass gives both entries of T.
+            summed = neighbor_sum(frame, state, rest)
+            squares, overlaps = _graph_sums(frame, summed, rest * rest, rest * F.col("inbox"))
+            lengths = np.sqrt(squares / np.maximum(sizes, 1))
+            for graph in np.flatnonzero(active) if step else ():
+                beside[graph, step - 1] = lengths[graph]
+                ritz = top_ritz_pair(diagonal[graph, :step], beside[graph, :step])
+                weights[graph, :step], residuals[graph] = ritz.weights, ritz.residual
+            active &= residuals > RESIDUAL
+            if not active.any():
+                return _combine(frame, basis, weights)
+            report(max(0.0, math.log(residuals[active].max(), RESIDUAL)))
+            np.divide(overlaps, squares, out=diagonal[:, step], where=active)
+            scale = by_graph(np.divide(1.0, lengths, out=np.zeros(count), where=active))
+            following = (F.col("inbox") - by_graph(diagonal[:, step]) * rest) * scale
+            following -= by_graph(lengths * active) * F.col("basis")
+            state = summed.select(
+                "id", "graph", following.alias("rest"), (rest * scale).alias("basis")
+            )
+            basis.append(state)
+    raise unconverged(frame.graph_ids[int(active.argmax())].as_py(), MAX_STEPS)
+
+
+def _combine(frame: Frame, basis: list[DataFrame], weights: Floats) -> DataFrame:
+    terms = [
+        vectors.select("id", "graph", (F.col("basis") * by_graph(weights[:, step])).alias("term"))
+        for step, vectors in enumerate(basis)
+    ]
+    value = F.greatest(exact_sum(F.col("term")), F.lit(0.0)).alias("value")
+    vector = settled(reduce(DataFrame.union, terms).groupBy("id", "graph").agg(value))
+    [squares] = _graph_sums(frame, vector, F.col("value") ** 2)
+    return vector.select("id", (F.col("value") / by_graph(np.sqrt(squares))).alias("eigenvector"))
+
+
+def _graph_sums(frame: Frame, state: DataFrame, *values: Column) -> Floats:
+    """For each value, its sum over each graph."""
+    sums = np.zeros((len(values), len(frame.graph_ids)))
+    for graph, *totals in state.groupBy("graph").agg(*(exact_sum(v, 4) for v in values)).collect():
+        sums[:, graph] = totals
+    return sums

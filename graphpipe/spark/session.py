@@ -1,0 +1,101 @@
+"""Starting Spark, loading the GraphFrames jar, and putting Spark's failures in a few words."""
+
+import logging
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from graphpipe.errors import GraphpipeError
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def spark_session() -> Iterator[SparkSession]:
+    """The caller's session, else spark-submit's, else an embedded one on all cores."""
+    own = (active := SparkSession.getActiveSession()) is None
+    try:
+        spark = active or _start()
+        try:
+            yield spark
+        finally:
+            if own:
+                spark.stop()
+    except (Py4JError, PySparkException) as error:
+        raise _explain(error) from error
+
+
+def require_graphframes(spark: SparkSession) -> None:
+    """Fetch the jar that fits this Spark, unless the session has it, as by --jars."""
+    if _has_graphframes(spark):
+        return
+    flavor = "spark3_2.12" if spark.version.startswith("3.") else "spark4_2.13"
+    coordinate = f"io.graphframes:graphframes-{flavor}:{version('graphframes-py')}"
+    log.info("Loading %s", coordinate)
+    try:
+        # Unlike spark.jars.packages, this works once the JVM is up, when the routing is known.
+        spark.sql(f"ADD JAR 'ivy://{coordinate}?transitive=true'")
+    except (Py4JError, PySparkException) as error:
+        raise GraphpipeError(
+            "This run needs GraphFrames, and its jar could not be fetched. Run it with\n\n"
+            f"  spark-submit --packages {coordinate} jobs/run.py CONFIG\n\n"
+            "adding --repositories for a mirror, or give --jars that jar and graphframes-graphx. "
+            'If each graph fits in a worker, features.engine = "partition" needs neither.'
+        ) from error
+
+
+def _has_graphframes(spark: SparkSession) -> bool:
+    from graphframes import GraphFrame
+
+    nothing = spark.range(0)
+    try:
+        GraphFrame(nothing, nothing.selectExpr("id AS src", "id AS dst"))
+    except Py4JError:
+        return False
+    return True
+
+
+def _start() -> SparkSession:
+    builder = SparkSession.builder
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:  # which spark-submit sets
+        home = os.environ.get("JAVA_HOME")
+        if not shutil.which(f"{home}/bin/java" if home else "java"):
+            raise GraphpipeError(
+                "Spark needs Java 17: install it, and put it on PATH or in JAVA_HOME"
+            )
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        os.environ.setdefault("SPARK_DRIVER_MEMORY", "4g")
+        builder = builder.master("local[*]").appName("graphpipe")
+        builder = builder.config(
+            map={"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False}
+        )
+        log.info("Starting Spark")
+    spark = builder.getOrCreate()
+    context = spark.sparkContext
+    if not context.getConf().contains("spark.log.level"):
+        context.setLogLevel("OFF" if str(context.master).startswith("local") else "WARN")
+    return spark
+
+
+def _explain(error: Exception) -> GraphpipeError:
+    """The innermost cause in a trace, which for graphpipe's own errors is their message."""
+    trace = str(error)
+    if own := re.search(r"^graphpipe\.errors\.\w+: (.*)", trace, re.MULTILINE):
+        return GraphpipeError(own[1])
+    python = re.findall(
+        r"^(?!org\.|java\.|py4j)[\w.]+(?:Error|Exception|Invalid)\b.*", trace, re.MULTILINE
+    )
+    java = re.findall(r"^(?:Caused by)?: (.*)", trace, re.MULTILINE)
+    cause = (python or java or [trace.strip().partition("\n")[0]])[-1]
+    return GraphpipeError(
+        f"Spark failed: {cause}\nFor its log, spark-submit --conf spark.log.level=WARN"
+    )

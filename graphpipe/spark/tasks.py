@@ -1,0 +1,80 @@
+"""Running a function over an RDD, with progress and with its errors intact."""
+
+import heapq
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from threading import Event, Thread
+from typing import TypeVar
+
+from pyspark import RDD, SparkContext
+
+from graphpipe.errors import GraphpipeError
+from graphpipe.progress import progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+POLL_SECONDS = 0.5
+
+
+def collect(description: str, items: "RDD[Item]", work: Callable[[Item], Result]) -> list[Result]:
+    """Apply `work` to each item in a task. A user's mistake is raised here, and not retried."""
+
+    def attempt(item: Item) -> Result | GraphpipeError:
+        try:
+            return work(item)
+        except GraphpipeError as error:
+            return error
+
+    with showing_progress(description, items.context):
+        outcomes = items.map(attempt).collect()
+    results = []
+    for outcome in outcomes:
+        if isinstance(outcome, GraphpipeError):
+            raise outcome
+        results.append(outcome)
+    return results
+
+
+def spread(
+    context: SparkContext, items: Sequence[Item], costs: Sequence[float], task_cost: float
+) -> "RDD[Item]":
+    """The items in tasks of about equal cost: whole waves of them, each near `task_cost`."""
+    cores = context.defaultParallelism
+    count = max(1, min(len(items), cores * max(1, round(sum(costs) / task_cost / cores))))
+    tasks: list[list[Item]] = [[] for _ in range(count)]
+    loads = [(0.0, task) for task in range(count)]
+    for index in sorted(range(len(items)), key=lambda i: -costs[i]):
+        load, lightest = loads[0]
+        tasks[lightest].append(items[index])
+        heapq.heapreplace(loads, (load + costs[index], lightest))
+    return context.parallelize(tasks, count).flatMap(iter)
+
+
+@contextmanager
+def showing_progress(description: str, context: SparkContext) -> Iterator[None]:
+    """Report the share of finished tasks in the job that runs meanwhile."""
+    tracker, finished = context.statusTracker(), Event()
+
+    def watch(report: Callable[[float], None]) -> None:
+        while not finished.wait(POLL_SECONDS):
+            jobs = filter(None, map(tracker.getJobInfo, tracker.getActiveJobsIds()))
+            stages = [s for job in jobs for s in map(tracker.getStageInfo, job.stageIds) if s]
+            started = [stage for stage in stages if stage.numActiveTasks]
+            if started:
+                report(started[-1].numCompletedTasks / started[-1].numTasks)
+
+    context.setJobDescription(description)
+    with progress(description, 1.0) as report:
+        watcher = Thread(target=watch, args=(report,), daemon=True)
+        watcher.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            watcher.join()
+
+
+def numbered(items: "RDD[Item]") -> "RDD[tuple[int, Item]]":
+    """Each item with the index of its partition, which a retry keeps."""
+    return items.mapPartitionsWithIndex(lambda index, own: ((index, item) for item in own))

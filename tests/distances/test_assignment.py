@@ -1,0 +1,20 @@
+import numpy as np
+import pytest
+from scipy.optimize import linear_sum_assignment
+
+from graphpipe.distances.assignment import MAX_COST, empty_problem, solve
+
+
+@pytest.mark.parametrize("highest_cost", [1, 4, 1000, MAX_COST])
+@pytest.mark.parametrize("most_copies", [1, 5])
+def test_the_optimum_equals_scipys(highest_cost, most_copies):
+    random = np.random.default_rng(highest_cost + most_copies)
+    problem = empty_problem(cells=12 * 12, nodes=12 * most_copies)
+    for _ in range(500):
+        sides = [random.integers(1, most_copies + 1, random.integers(13)) for _ in range(2)]
+        supply, capacity = sorted(sides, key=sum)
+        costs = random.integers(highest_cost + 1, size=(len(supply), len(capacity)))
+        problem.costs[: costs.size] = costs.ravel()
+        problem.supply[: len(supply)], problem.capacity[: len(capacity)] = supply, capacity
+        expanded = costs.repeat(supply, axis=0).repeat(capacity, axis=1)
+        assert solve(problem, *costs.shape) == expanded[linear_sum_assignment(expanded)].sum()

@@ -1,0 +1,181 @@
+import re
+import tomllib
+from datetime import date
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from graphpipe import GraphpipeError, node_features, pairwise_distances, read_graphs
+from graphpipe.storage.input_config import InputConfig
+from graphpipe.storage.source import Source
+from tests.builders import write_input
+
+EDGES = {"graph_id": [1, 1, 2], "src": [1, 2, 1], "dst": [2, 3, 2]}
+NODES = {"graph_id": [1, 1, 1, 2, 2], "id": [1, 2, 3, 1, 2]}
+DEGREES = [1, 2, 1, 1, 1]
+
+
+def test_tables_and_columns_can_be_mapped(tmp_path):
+    write_input(tmp_path, payments={"case": [1, 1, 2], "payer": [1, 2, 1], "DST": [2, 3, 2]})
+    edges = {"path": "payments.parquet", "columns": {"graph_id": "case", "src": "payer"}}
+    assert read_graphs(tmp_path, edges=edges).degrees.tolist() == DEGREES
+
+
+@pytest.mark.parametrize(
+    ("stored", "returned"),
+    [
+        (pa.int32(), pa.int32()),
+        (pa.uint64(), pa.uint64()),
+        (pa.float64(), pa.int64()),
+        (pa.string(), pa.string()),
+        (pa.large_string(), pa.string()),
+    ],
+)
+def test_ids_come_back_with_their_type(tmp_path, stored, returned):
+    write_input(tmp_path, edges={name: pa.array(v).cast(stored) for name, v in EDGES.items()})
+    table = node_features(read_graphs(tmp_path), ["degree"])
+    assert table.schema.types[:2] == [returned, returned]
+    assert table["degree"].to_pylist() == DEGREES
+
+
+def test_files_from_other_writers(tmp_path):
+    nodes = pd.DataFrame(NODES | {"label": pd.Categorical(list("abaab"))}, index=[9, 4, 7, 1, 3])
+    nodes.astype({"id": "int32"}).to_parquet(tmp_path / "nodes.parquet")
+    duckdb.from_arrow(pa.table(EDGES)).write_parquet(
+        str(tmp_path / "edges"), partition_by=["graph_id"]
+    )
+    (tmp_path / "edges" / "_SUCCESS").touch()
+    pq.write_table(pa.table(EDGES)[:0], tmp_path / "edges" / "empty.parquet")
+    graphs = read_graphs(tmp_path)
+    assert (graphs.ids.tolist(), graphs.degrees.tolist()) == ([1, 2], DEGREES)
+    assert list(graphs.node_attributes.select()) == ["label"]
+
+
+@pytest.mark.parametrize("ids", [["007", "7"], ["a/b", "c d"], [9, 10]])
+def test_graph_ids_in_folder_names_survive(tmp_path, ids):
+    edges = pa.table({"graph_id": ids, "src": [1, 1], "dst": [2, 2]})
+    pq.write_to_dataset(edges, tmp_path / "edges", partition_cols=["graph_id"])
+    assert read_graphs(tmp_path).ids.tolist() == ids
+
+
+@pytest.mark.parametrize("partitioned", [False, True])
+@pytest.mark.parametrize("day", ["2027-01-02", date(2027, 1, 2), ["2027-01-02", "2027-01-09"]])
+def test_where_selects_partitions_or_rows(tmp_path, partitioned, day):
+    edges = pa.table(EDGES | {"day": [date(2027, 1, 2), date(2027, 1, 1), date(2027, 1, 2)]})
+    pq.write_to_dataset(edges, tmp_path / "edges", partition_cols=["day"] * partitioned)
+    graphs = read_graphs(write_input(tmp_path, nodes=NODES), where={"day": day})
+    assert graphs.degrees.tolist() == [1, 1, 0, 1, 1]
+    assert graphs.edge_attributes.select() == {}
+
+
+def test_where_on_graphs_or_nodes_selects_what_belongs_to_them(tmp_path):
+    graphs = {"graph_id": [1, 2], "split": ["train", "test"]}
+    write_input(tmp_path, edges=EDGES, nodes=NODES | {"kind": list("ppqpp")}, graphs=graphs)
+    assert read_graphs(tmp_path, where={"split": "train"}).degrees.tolist() == [1, 2, 1]
+    assert read_graphs(tmp_path, where={"kind": "p"}).degrees.tolist() == [1, 1, 1, 1]
+
+
+def test_how_columns_are_taken(tmp_path):
+    count = 30
+    nodes = {
+        "id": range(count),
+        "label": [1] * count,
+        "weight": [2] * count,
+        "color": ["red"] * count,
+        "flag": [True] * count,
+        "mass": [1.5] * count,
+        "position": [[1.0, np.nan]] * (count - 1) + [None],
+        "ragged": [[1.0]] * (count - 1) + [[1.0, 2.0]],
+        "seen": [date(2027, 1, 1)] * count,
+        "target": [0.5] * count,
+        "attributes": [["word"]] * count,
+        "age": [3] * count,
+        "name": [f"node {i}" for i in range(count)],
+    }
+    write_input(tmp_path, edges={"src": [0], "dst": [1]}, nodes=nodes)
+    source = Source.open(InputConfig.parse({"path": tmp_path}))
+    taken = source.describe()["columns"]["nodes"]
+    roles = {
+        role: [n for n in taken if taken[n].startswith(role)]
+        for role in ("symbolic", "numeric", "unclear", "unused", "extra")
+    }
+    assert roles == {
+        "symbolic": ["label", "color", "flag"],
+        "numeric": ["weight", "mass", "position"],
+        "unclear": ["age", "name"],
+        "unused": ["ragged", "seen"],
+        "extra": ["target", "attributes"],
+    }
+    position = source.load().batch.node_attributes.select(["position"])
+    assert [c[-2:].to_pylist() for c in position.values()] == [[1.0, None], [None, None]]
+
+
+def test_an_unclear_column_stops_its_users_with_lines_that_work(tmp_path):
+    write_input(tmp_path, edges=EDGES, nodes=NODES | {"age": [3] * 5, "mäss kg": [1.0] * 5})
+    graphs = read_graphs(tmp_path)
+    assert node_features(graphs, ["degree"])["degree"].to_pylist() == DEGREES
+    assert len(node_features(graphs, labels=["age"])) == 5
+    with pytest.raises(GraphpipeError, match="'age' holds integers") as stop:
+        node_features(graphs)
+    pasted = tomllib.loads(str(stop.value).split("\n\n")[1])["input"]
+    assert list(read_graphs(tmp_path, **pasted).node_attributes.select()) == ["age", "mäss kg"]
+
+
+def test_one_graph_has_features_but_no_pairs(tmp_path):
+    graphs = read_graphs(write_input(tmp_path, edges={"src": ["a"], "dst": ["b"]}))
+    assert node_features(graphs, ["degree"]).to_pylist()[0] == {
+        "graph_id": 0,
+        "id": "a",
+        "degree": 1,
+    }
+    with pytest.raises(GraphpipeError, match="no graph_id column"):
+        pairwise_distances(graphs)
+
+
+@pytest.mark.parametrize(
+    ("tables", "options", "message"),
+    [
+        ({"nodes": NODES}, {}, "has no edges.parquet"),
+        ({"edges": {"from": [1], "dst": [2]}}, {}, "no column 'src' among from, dst"),
+        ({"edges": EDGES}, {"edges": {"columns": {"source": "src"}}}, "standard column 'source'"),
+        ({"edges": EDGES}, {"edges": {"attributes": {"w": "numeric"}}}, "unknown column 'w'"),
+        ({"edges": EDGES}, {"nodes": {"path": "gone"}}, "gone does not exist"),
+        ({"edges": EDGES}, {"where": {"day": 1}}, "input.where: unknown column 'day'"),
+        ({"edges": EDGES}, {"where": {"src": "x"}}, "are not values of type int64"),
+        ({"edges": EDGES}, {"where": "day = 1"}, "give columns and the values"),
+        ({"edges": EDGES}, {"merge": {"w": "sum"}}, "unknown edge attribute 'w'"),
+        ({"edges": EDGES | {"w": list("abc")}}, {"merge": {"w": "sum"}}, "only a numeric"),
+        ({"edges": EDGES | {"weight": list("12c")}}, {}, "cannot take 'weight' as numeric"),
+        ({"edges": EDGES | {"src": [1.5, 2, 1]}}, {}, "cannot take 'src' as an id"),
+        ({"edges": EDGES | {"src": [np.nan, 2, 1]}}, {}, "src is null"),
+        ({"edges": EDGES | {"src": [True] * 3}}, {}, "ids are integers or strings"),
+        ({"edges": EDGES | {"src": list("121")}}, {}, "all integers or all strings"),
+        ({"edges": EDGES, "nodes": {"id": [1]}}, {}, "but nodes has none"),
+    ],
+)
+def test_bad_input_is_named(tmp_path, tables, options, message):
+    with pytest.raises(GraphpipeError, match=re.escape(message)):
+        read_graphs(write_input(tmp_path, **tables), **options)
+
+
+def test_a_truncated_file_is_named(tmp_path):
+    file = write_input(tmp_path, edges=EDGES) / "edges.parquet"
+    file.write_bytes(file.read_bytes()[:-20])
+    with pytest.raises(GraphpipeError, match=r"Cannot read .*edges\.parquet"):
+        read_graphs(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "marker"), [("Delta", "_delta_log/0.json"), ("Iceberg", "metadata/v1.metadata.json")]
+)
+@pytest.mark.parametrize("path", ["edges", "edges/data", "edges/data/day=1/part.parquet"])
+def test_table_formats_with_deletes_are_refused(tmp_path, name, marker, path):
+    write_input(tmp_path / "edges" / "data" / "day=1", part=EDGES)
+    (tmp_path / "edges" / marker).parent.mkdir()
+    (tmp_path / "edges" / marker).touch()
+    with pytest.raises(GraphpipeError, match=f"is a.? {name} table"):
+        read_graphs(tmp_path, edges={"path": path})
