@@ -14,11 +14,10 @@ from graphpipe.errors import InputError
 from graphpipe.formats.files import File, data_sets
 from graphpipe.formats.imported import Format, Imported
 from graphpipe.formats.network import STAGES, are_known, check_unique, id_type, keyword_lists
-from graphpipe.formats.text import TextTable, read_lines, read_table
+from graphpipe.formats.text import TEXT, TextTable, read_lines, read_table
 from graphpipe.graphs.pack import positions
 
 PARTS = r"\.(edges|circles|feat|egofeat|featnames)"
-TEXT = pa.large_string()
 NODE_COLUMNS = ("id", "src", "dst")
 
 

@@ -7,8 +7,10 @@ import logging
 import re
 import unicodedata
 import zlib
+from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from typing import Self
 
@@ -27,6 +29,7 @@ REMARK = re.compile(r"[#%]+(\s|$)")
 SAMPLE_LINES = 1000
 CELLS_PER_CHUNK = 200_000
 MAX_HEADING_ROWS = 10
+TEXT = pa.large_string()
 NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf|infinity)$"
 
 log = logging.getLogger(__name__)
@@ -145,16 +148,17 @@ class TextTable:
 
 def read_table(file: File) -> TextTable:
     """Every row that holds something and is no comment, less any empty cells at its end."""
-    chunks, widths, lines = [], [], []
-    for chunk in _chunks(_rows(file)):
-        chunk_lines, rows = zip(*chunk, strict=True)
-        chunks.append(pa.array(list(chain.from_iterable(rows)), pa.large_string()))
-        widths.append(np.fromiter(map(len, rows), np.int64))
-        lines.append(np.array(chunk_lines))
-    cells = pc.utf8_trim_whitespace(pa.chunked_array(chunks, pa.large_string()).combine_chunks())
-    none = np.empty(0, np.int64)
-    offsets = offsets_of(np.concatenate([none, *widths]))
-    return TextTable(file.name, cells, offsets, np.concatenate([none, *lines]))
+    chunks, widths, lines = [], array("q"), array("q")
+    waiting: list[str] = []
+    for line, row in _rows(file):
+        waiting += row
+        widths.append(len(row))
+        lines.append(line)
+        if len(waiting) >= CELLS_PER_CHUNK:  # as Python objects, cells take six times the memory
+            chunks.append(pa.array(waiting, TEXT))
+            waiting.clear()
+    cells = pc.utf8_trim_whitespace(pa.concat_arrays([*chunks, pa.array(waiting, TEXT)]))
+    return TextTable(file.name, cells, offsets_of(np.asarray(widths)), np.asarray(lines))
 
 
 def read_lines(file: File) -> Iterator[str]:
@@ -165,7 +169,7 @@ def read_lines(file: File) -> Iterator[str]:
             with io.TextIOWrapper(
                 gzip.GzipFile(fileobj=stored) if packed else stored, encoding="utf-8-sig"
             ) as text:
-                yield from (unicodedata.normalize("NFC", line.strip()) for line in text)
+                yield from map(partial(unicodedata.normalize, "NFC"), map(str.strip, text))
     except UnicodeDecodeError:
         raise InputError(f"{file.name} is not UTF-8 text; save it as UTF-8") from None
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -192,9 +196,3 @@ def _rows(file: File) -> Iterator[tuple[int, list[str]]]:
                 yield number, cells
     except csv.Error as error:
         raise InputError(f"{file.name}, line {number + 1}: {error}; is a quote open?") from None
-
-
-def _chunks(rows: Iterator[tuple[int, list[str]]]) -> Iterator[list[tuple[int, list[str]]]]:
-    """Runs of rows, so that only a few cells are Python objects at any time."""
-    for first in rows:
-        yield [first, *islice(rows, CELLS_PER_CHUNK // len(first[1]))]

@@ -104,7 +104,7 @@ def _integers(rows: TextTable, columns: int) -> Ints:
 
 
 def _whole(values: Floats) -> Bools:
-    return (np.abs(values) < 2**63) & (values == np.round(values))
+    return np.asarray((np.abs(values) < 2**63) & (values == np.round(values)))
 
 
 FORMAT = Format("TUDataset (NAME_A.txt and NAME_graph_indicator.txt)", recognises, read)
