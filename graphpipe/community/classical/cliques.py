@@ -47,12 +47,32 @@ def _enumerate(
     """Each clique is found from its lowest-ranked node, among that node's neighbours."""
     sizes, members, steps = [0][:0], [0][:0], 0
     places = np.full(len(graph.nodes), -1)
-    for root in range(len(graph.nodes)):
-        higher = upward.neighbors[upward.offsets[root] : upward.offsets[root + 1]]
-        if len(higher) + 1 >= k and steps <= work_limit:
+    for root in _roots(upward, k):
+        if steps <= work_limit:
+            higher = upward.neighbors[upward.offsets[root] : upward.offsets[root + 1]]
             joined = _neighborhood(graph, upward, root, places)
             steps += _grow(root, higher, joined, k, work_limit - steps, sizes, members)
     return np.array(sizes), np.array(members), steps
+
+
+@compiled
+def _roots(upward: Subgraph, k: int) -> Ints:
+    """The nodes whose higher neighbours are enough, and joined enough, to complete a k-clique."""
+    offsets, neighbors = upward.offsets, upward.neighbors
+    roots, marked_by = np.empty_like(upward.nodes), np.full(len(upward.nodes), -1)
+    count = 0
+    for node in range(len(roots)):
+        if offsets[node + 1] - offsets[node] < k - 1:
+            continue
+        for slot in range(offsets[node], offsets[node + 1]):
+            marked_by[neighbors[slot]] = node
+        links = 0
+        for slot in range(offsets[node], offsets[node + 1]):
+            for onward in range(offsets[neighbors[slot]], offsets[neighbors[slot] + 1]):
+                links += marked_by[neighbors[onward]] == node
+        roots[count] = node
+        count += 2 * links >= (k - 1) * (k - 2)
+    return roots[:count]
 
 
 @compiled

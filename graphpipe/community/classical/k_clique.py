@@ -11,6 +11,7 @@ from graphpipe.community.classical.cliques import Cliques, maximal_cliques
 from graphpipe.community.classical.hierarchy import LEVELS_KEPT
 from graphpipe.community.classical.k_core import core_numbers
 from graphpipe.community.classical.method import (
+    NO_ANSWER,
     LimitedMethod,
     Search,
     break_tie,
@@ -67,8 +68,9 @@ class Cover(NamedTuple):
 
     def holding(self, query: Ints) -> Ints:
         starts, communities = self.node_offsets, self.communities
-        own = [set(communities[starts[n] : starts[n + 1]].tolist()) for n in query.tolist()]
-        common = set.intersection(*own)
+        own = [communities[starts[node] : starts[node + 1]].tolist() for node in query.tolist()]
+        if not (common := set(own[0]).intersection(*own)):
+            return NO_ANSWER
         return break_tie([self.members[self.offsets[c] : self.offsets[c + 1]] for c in common])
 
 
