@@ -30,7 +30,7 @@ def lookup(known: Known) -> Searcher:
 
     def search(queries: Sequence[Query]) -> Iterator[Answer]:
         for query in queries:
-            held = known.membership[query.nodes].sum(axis=0)
+            held = known.holding(query.nodes)
             yield Answer.of(known.communities[held.argmax()] if held.any() else query.nodes)
 
     return search

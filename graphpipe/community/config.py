@@ -18,7 +18,7 @@ Device = Literal["auto", "cpu", "cuda"]
 class ModelConfig(Scope):
     """What a stored model needs to be rebuilt."""
 
-    encoders: tuple[Encoder, ...] = Field(default=("structure",), min_length=1)
+    encoders: tuple[Encoder, ...] = Field(default=("structure", "attribute"), min_length=1)
     fusion: Literal["concat", "sum"] = "concat"
     fuse_layers: bool = True
     """Whether the encoders meet after every layer, or only after the last."""

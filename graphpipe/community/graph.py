@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self, cast
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -72,13 +72,13 @@ class CommunityGraph:
 
 def _keyword_matrix(lists: pa.Array | None, node_count: int) -> tuple[csr_array, list[str]]:
     if lists is None:
-        return csr_array((node_count, 0), dtype=np.float32), []
+        return csr_array(np.empty((node_count, 0), np.float32)), []
     words = pc.list_flatten(lists).cast(SYMBOLIC)
     names = pc.unique(words).drop_null().sort()
     nodes, columns = np.asarray(pc.list_parent_indices(lists)), positions(words, names)
     present = columns >= 0
     ones = np.ones(int(present.sum()), dtype=np.float32)
     pairs = (nodes[present], columns[present])
-    matrix = cast(csr_array, csr_array((ones, pairs), shape=(node_count, len(names))))
+    matrix = csr_array((ones, pairs), shape=(node_count, len(names)))
     matrix.data[:] = 1  # a keyword that a node lists twice was summed
     return matrix, names.to_pylist()

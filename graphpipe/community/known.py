@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from graphpipe.arrays import Bools, Ints, offsets_of
+from graphpipe.arrays import Bools, Ints, offsets_of, take_runs
 from graphpipe.community.queries import Example
 
 
@@ -41,7 +41,12 @@ class Known:
         columns = (np.ones(len(self.members)), self.members, offsets_of(self.sizes))
         return csc_array(columns, shape=(self.node_count, len(self.sizes))).tocsr()
 
+    def holding(self, nodes: Ints) -> Ints:
+        """How many of these nodes each community holds."""
+        _, entries = take_runs(cast(Ints, self.membership.indptr), nodes)
+        return np.bincount(self.membership.indices[entries], minlength=len(self.sizes))
+
     def equal_to(self, members: Ints) -> Bools:
         """Which communities have exactly these members."""
-        shared = self.membership[members].sum(axis=0)
+        shared = self.holding(members)
         return np.asarray((shared == self.sizes) & (shared == len(members)))

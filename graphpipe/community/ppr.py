@@ -1,7 +1,8 @@
 """Personalised PageRank over degree, and the search that cuts its ranking."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +13,9 @@ from graphpipe.community.queries import Answer, Query, Searcher, in_batches
 from graphpipe.community.region import Region, Regions, Scope
 
 QUERIES_AT_ONCE = 32
+TOLERANCE = 1e-10
+
+Columns = TypeVar("Columns", bound=Any)
 
 
 class PPR(Scope):
@@ -44,10 +48,13 @@ class PPR(Scope):
 def rank(
     regions: Regions, queries: Sequence[Query], damping: float
 ) -> Iterator[tuple[Region, Query, Floats]]:
-    """For each query, PageRank over degree at the nodes of its region."""
+    """For each query, p / degree over its region, where p = (1 - a) q + a A D^-1 p."""
     for batch in in_batches(queries, QUERIES_AT_ONCE):
         for region, run in regions.group(batch):
-            (scores,) = pagerank_over_degree(region, region.indicators(run), [damping])
+            indicators, roots = region.indicators(run), region.root_degrees[:, None]
+            start = indicators / indicators.sum(axis=0) / roots
+            (diffused,) = diffuse(region.spread.dot, start, [damping], TOLERANCE)
+            scores = np.maximum(diffused, 0) / roots
             for query, column in zip(run, scores.T, strict=True):
                 yield region, query, column
 
@@ -56,39 +63,34 @@ def best_first(region: Region, query: Query, scores: Floats) -> Ints:
     """The region's nodes that the walk reaches: the query's, then by score, then by id."""
     # Single precision, so that rounding does not break the ties between symmetric nodes.
     keys = scores.astype(np.float32)
-    keys[np.searchsorted(region.nodes, query.nodes)] = np.inf
+    keys[region.places(query)] = np.inf
     return np.argsort(-keys, kind="stable")[: np.count_nonzero(keys)]
 
 
-def pagerank_over_degree(
-    region: Region, indicators: Floats, dampings: Sequence[float], tolerance: float = 1e-10
-) -> Floats:
-    """Dampings by nodes by queries: p / degree, where p = (1 - a) q + a A D^-1 p.
+def diffuse(
+    spread: Callable[[Columns], Columns],
+    start: Columns,
+    dampings: Sequence[float],
+    tolerance: float,
+) -> list[Columns]:
+    """(1 - a) (I - a S)^-1 start for each damping a, on arrays or tensors; `spread` applies S.
 
-    That is D^-1/2 (1 - a) (I - a S)^-1 D^-1/2 q. The inverse has the Chebyshev series
-    (T0 + 2 r T1 + 2 r^2 T2 + ...) / sqrt(1 - a^2) with r = (1 - sqrt(1 - a^2)) / a, so all
-    dampings share one recurrence, and 0.99 takes a fourteenth of the steps of power iteration.
+    The inverse has the Chebyshev series (T0 + 2 r T1 + 2 r^2 T2 + ...) / sqrt(1 - a^2) with
+    r = (1 - sqrt(1 - a^2)) / a. So all dampings share one recurrence, and 0.99 takes a fourteenth
+    of the steps of power iteration.
     """
-    damping = np.array(dampings)
-    root = np.sqrt(1 - damping**2)
-    ratios = (1 - root) / damping
-    lengths = np.ceil(np.log(tolerance) / np.log(ratios)).astype(np.int64)
-    start = indicators / indicators.sum(axis=0) / region.root_degrees[:, None]
-    sums: Floats = np.stack([start] * len(dampings))
-    for step, term in enumerate(islice(_chebyshev_terms(region, start), lengths.max()), start=1):
-        for which in np.flatnonzero(step <= lengths):
-            sums[which] += 2 * ratios[which] ** step * term
-    sums *= ((1 - damping) / root)[:, None, None] / region.root_degrees[:, None]
-    return np.maximum(sums, 0)
-
-
-def _chebyshev_terms(region: Region, start: Floats) -> Iterator[Floats]:
-    """T1(S) start, T2(S) start, and so on."""
-    doubled = 2 * region.spread
-    before, term = start, region.spread @ start
-    while True:
-        yield term
-        before, term = term, doubled @ term - before
+    roots = [math.sqrt(1 - damping**2) for damping in dampings]
+    ratios = [damping / (1 + root) for damping, root in zip(dampings, roots, strict=True)]
+    sums = [start / 2 for _ in dampings]
+    before, term = start, spread(start)
+    for step in range(1, math.ceil(math.log(tolerance, max(ratios))) + 1):
+        for which, ratio in enumerate(ratios):
+            if ratio ** (step - 1) > tolerance:
+                sums[which] += ratio**step * term
+        before, term = term, spread(term) * 2 - before
+    return [
+        2 * (1 - a) / root * total for a, root, total in zip(dampings, roots, sums, strict=True)
+    ]
 
 
 def _sweep(region: Region, order: Ints, least: int) -> int:

@@ -1,5 +1,6 @@
 """Queries and answers, and their translation from and to the user's ids."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -83,6 +84,9 @@ def fingerprint(table: pa.Table) -> str:
 def resolve_queries(graph: CommunityGraph, table: pa.Table) -> list[Query]:
     """The queries in a table of `query_id`, `nodes` and, optionally, `attributes`."""
     nodes = resolve_nodes(graph, table, "nodes")
+    for repeated, count in Counter(map(repr, table["query_id"].to_pylist())).most_common(1):
+        if count > 1:
+            raise InputError(f"The query_id {repeated} is repeated; give each query its own")
     if "attributes" not in table.column_names:
         return [Query(row, row[:0]) for row in nodes]
     names = pa.array(graph.keyword_names, pa.string())

@@ -65,17 +65,26 @@ class Region:
         return self.graph.keywords[self.nodes]
 
     @cached_property
+    def occurring_keywords(self) -> Ints:
+        """The columns that some node has."""
+        return np.flatnonzero(np.bincount(self.keywords.indices))
+
+    @cached_property
     def spread(self) -> csr_array:
         """S = D^-1/2 A D^-1/2."""
         offsets, neighbors = self.slots
         values = 1 / (self.root_degrees[owners_of(offsets)] * self.root_degrees[neighbors])
         return csr_array((values, neighbors, offsets), shape=self.adjacency.shape)
 
+    def places(self, query: Query) -> Ints:
+        """Where the query's nodes stand among the region's."""
+        return np.searchsorted(self.nodes, query.nodes)
+
     def indicators(self, queries: Sequence[Query]) -> Floats:
         """Nodes by queries, 1 at each query's nodes."""
         marks = np.zeros((len(self), len(queries)))
         for column, query in enumerate(queries):
-            marks[np.searchsorted(self.nodes, query.nodes), column] = 1
+            marks[self.places(query), column] = 1
         return marks
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from graphpipe.community.classical import METHODS
+from graphpipe.community.classical.method import Method
 from graphpipe.community.config import Device
 from graphpipe.community.extra import importing_torch
 from graphpipe.community.graph import CommunityGraph
@@ -45,9 +46,12 @@ class StoredModel(Settings):
         return model
 
 
-def choose(model: Location | None, method: str | None, options: Mapping[str, Any]) -> Settings:
+Choice = StoredModel | PPR | Method
+
+
+def choose(model: Location | None, method: str | None, options: Mapping[str, Any]) -> Choice:
     """The checked settings of a search, before any graph is read."""
-    methods: dict[str, type[Settings]] = {**METHODS, "ppr": PPR}
+    methods: dict[str, type[Method | PPR]] = {**METHODS, "ppr": PPR}
     if model is not None and method is None:
         return StoredModel.parse({**options, "model": model})
     if model is not None or method is None:
@@ -57,16 +61,14 @@ def choose(model: Location | None, method: str | None, options: Mapping[str, Any
     return methods[method].parse(options)
 
 
-def searcher(settings: Any, graph: CommunityGraph) -> Searcher:
+def searcher(settings: Choice, graph: CommunityGraph) -> Searcher:
     if isinstance(settings, StoredModel | PPR):
         return settings.searcher(graph)
     members_of = settings.prepare(graph)
     return lambda queries: (Answer.of(members_of(*query)) for query in queries)
 
 
-def publish_answers(
-    input: InputConfig, settings: Settings, queries: pa.Table, folder: Path
-) -> None:
+def publish_answers(input: InputConfig, settings: Choice, queries: pa.Table, folder: Path) -> None:
     """Write the answers as a Parquet table in `folder`, unless it already holds them."""
     source = Source.open(input)
     manifest = Manifest(

@@ -39,7 +39,7 @@ def planted(**options):
 
 
 def awkward(seed=0, nodes=24):
-    """Several components, isolated nodes, nodes without keywords and a numeric column with a gap."""
+    """Several components, isolated nodes, nodes without keywords, and a missing number."""
     random = np.random.default_rng(seed)
     src, dst = random.integers(nodes - 2, size=(2, nodes))
     keywords = [random.choice(list("abcdefg"), random.integers(4)).tolist() for _ in range(nodes)]

@@ -1,7 +1,8 @@
 """From queries to the tensors that the network takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import block_diag, csr_array, hstack, vstack
 from torch import Tensor
 
-from graphpipe.arrays import Bools, Ints
+from graphpipe.arrays import Bools
 from graphpipe.community.config import Encoder, ModelConfig
 from graphpipe.community.graph import CommunityGraph
 from graphpipe.community.known import Known
@@ -30,17 +31,17 @@ class Fitted(NamedTuple):
 
 
 class Prepared(NamedTuple):
-    """The part of a batch that belongs to some queries of one region."""
+    """The part of a batch that belongs to one query."""
 
     region: Region
+    query: Query
     inputs: Tensor
-    """Nodes by queries by channels."""
-    attributes: list[Ints]
+    wanted: Tensor
 
 
 class Batcher:
-    """On a whole graph, a batch's queries are columns over the same nodes. Among candidates, they
-    are one column over the disjoint union of their regions. The network cannot tell the two apart.
+    """On a whole graph, a batch's queries are stacked over the same nodes. Among candidates, they
+    act as one query on the disjoint union of their regions. The network cannot tell the two apart.
     """
 
     def __init__(
@@ -73,55 +74,60 @@ class Batcher:
     @cached_property
     def whole_frame(self) -> Frame | None:
         whole = self.regions.whole
-        return None if whole is None else self._frame([whole], inputs.shares(whole.keywords))
+        return None if whole is None else self._frame([whole])
 
-    def prepare(self, queries: Sequence[Query], shown: Bools | None = None) -> Iterator[Prepared]:
-        """`shown` says which known communities the queries may use; by default, all."""
+    def prepare(self, queries: Sequence[Query], shown: Bools | None = None) -> list[Prepared]:
+        """`shown` says which known communities each query (a row) may use; by default, all."""
         topics, known = self.fitted
+        prepared: list[Prepared] = []
         for region, run in self.regions.group(queries):
-            channels = inputs.published_inputs(region, run)
-            indicators = channels[0]
+            proximity = self._tensor(inputs.proximities(region, run)).T.contiguous()
+            indicators = (proximity == 1).to(proximity)
+            channels = [indicators, proximity]
             if topics is not None:
-                comparer = self.whole_comparer or relative.Comparer(region, topics)
+                comparer = self.whole_comparer or relative.Comparer(region, topics, self.like)
                 channels += comparer.inputs(indicators)
             if known is not None:
-                usable = np.ones(len(known.sizes), np.bool_) if shown is None else shown
-                channels += memory.memory_inputs(region, known, indicators, usable[:, None])
-            stacked = self._tensor(np.stack(channels)).permute(1, 2, 0).contiguous()
-            yield Prepared(region, stacked, [query.attributes for query in run])
+                usable = None if shown is None else shown[len(prepared) :][: len(run)]
+                channels += memory.memory_inputs(region, known, run, usable, self.like)
+            stacked = torch.stack(channels).permute(2, 1, 0).contiguous()
+            prepared += map(Prepared, repeat(region), run, stacked, self._wanted(region, run))
+        return prepared
 
     def join(self, parts: Sequence[Prepared]) -> Batch:
-        """One batch, whose logits, transposed and flattened, are each query's in turn."""
+        """One batch, whose logits, flattened, are each query's in turn."""
+        regions, _, located, wanted = zip(*parts, strict=True)
         if self.whole_frame is not None:
-            asked = [attributes for part in parts for attributes in part.attributes]
-            wanted = np.zeros((len(self.graph.keyword_names), len(asked), 1), np.float32)
-            for column, attributes in enumerate(asked):
-                wanted[attributes, column] = 1
-            joined = torch.cat([part.inputs for part in parts], dim=1)
-            return Batch(self.whole_frame, joined, self._tensor(wanted))
-
-        # Each region gets its own copy of the keywords that occur in it.
-        blocks, marks = [], []
-        for part in parts:
-            occurring = np.unique(part.region.keywords.indices)
-            blocks.append(inputs.shares(part.region.keywords)[:, occurring])
-            marks.append(np.isin(occurring, part.attributes[0]))
-        frame = self._frame([part.region for part in parts], block_diag(blocks, format="csr"))
-        joined = torch.cat([part.inputs for part in parts])
-        return Batch(frame, joined, self._tensor(np.concatenate(marks)[:, None, None]))
+            return Batch(self.whole_frame, torch.stack(located), torch.stack(wanted))
+        return Batch(self._frame(regions), torch.cat(located)[None], torch.cat(wanted)[None])
 
     @cached_property
     def whole_comparer(self) -> relative.Comparer | None:
         whole, topics = self.regions.whole, self.fitted.topics
-        return None if whole is None or topics is None else relative.Comparer(whole, topics)
+        if whole is None or topics is None:
+            return None
+        return relative.Comparer(whole, topics, self.like)
 
-    def _frame(self, regions: Sequence[Region], keywords: csr_array) -> Frame:
+    def _wanted(self, region: Region, queries: Sequence[Query]) -> Tensor:
+        """Queries by the region's keywords by 1."""
+        if "attribute" not in self.widths:
+            return self.like.new_zeros((len(queries), 0, 1))
+        marks = np.zeros((len(queries), len(self.graph.keyword_names), 1), np.bool_)
+        for row, query in zip(marks, queries, strict=True):
+            row[query.attributes] = True
+        return self._tensor(marks[:, region.occurring_keywords])
+
+    def _frame(self, regions: Sequence[Region]) -> Frame:
+        """Each region has its own copy of the keywords that occur in it."""
         spread = block_diag([region.spread for region in regions], format="csr")
-        features = keywords
+        keywords = features = csr_array((spread.shape[0], 0))
+        if "attribute" in self.widths:
+            blocks = [inputs.shares(r.keywords)[:, r.occurring_keywords] for r in regions]
+            keywords = block_diag(blocks, format="csr")
         if "graph" in self.widths:
             rows = [[inputs.shares(r.keywords), csr_array(self.numbers[r.nodes])] for r in regions]
             features = vstack([hstack(row) for row in rows], format="csr")
         return Frame(*(Sparse(matrix, self.like) for matrix in (spread, keywords, features)))
 
     def _tensor(self, values: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(values).to(self.like)
+        return torch.from_numpy(values).to(self.like.device).to(self.like)

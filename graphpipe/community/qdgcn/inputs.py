@@ -16,10 +16,12 @@ from graphpipe.graphs.attributes import NUMERIC
 CHANNELS = 2
 
 
-def published_inputs(region: Region, queries: Sequence[Query]) -> list[Floats]:
-    """Nodes by queries: the query's indicator, and 1 - distance / (largest distance + 1)."""
-    indicators = region.indicators(queries)
-    return [indicators, _proximities(*region.slots, indicators)]
+def proximities(region: Region, queries: Sequence[Query]) -> Floats:
+    """Queries by nodes: 1 - distance / (largest distance + 1), and 0 where there is no path."""
+    rows = np.zeros((len(queries), len(region)))
+    for row, query in zip(rows, queries, strict=True):
+        _fill_proximity(*region.slots, region.places(query), row)
+    return rows
 
 
 def shares(keywords: csr_array) -> csr_array:
@@ -47,24 +49,19 @@ def numeric_columns(graph: CommunityGraph) -> dict[str, Floats]:
 
 
 @compiled
-def _proximities(slot_offsets: Ints, neighbors: Ints, indicators: Floats) -> Floats:
-    nodes, queries = indicators.shape
-    proximities = np.zeros((nodes, queries))
-    queue = np.empty(nodes, np.int64)
-    for query in range(queries):
-        distances = np.where(indicators[:, query] > 0, 0, -1)
-        seeds = np.flatnonzero(distances == 0)
-        queue[: len(seeds)] = seeds
-        head, tail = 0, len(seeds)
-        while head < tail:
-            node = queue[head]
-            head += 1
-            for other in neighbors[slot_offsets[node] : slot_offsets[node + 1]]:
-                if distances[other] < 0:
-                    distances[other] = distances[node] + 1
-                    queue[tail] = other
-                    tail += 1
-        beyond = distances[queue[tail - 1]] + 1
-        for node in queue[:tail]:
-            proximities[node, query] = 1 - distances[node] / beyond
-    return proximities
+def _fill_proximity(slot_offsets: Ints, neighbors: Ints, seeds: Ints, row: Floats) -> None:
+    distances, queue = np.full(len(row), -1), np.empty(len(row), np.int64)
+    distances[seeds] = 0
+    queue[: len(seeds)] = seeds
+    head, tail = 0, len(seeds)
+    while head < tail:
+        node = queue[head]
+        head += 1
+        for slot in range(slot_offsets[node], slot_offsets[node + 1]):
+            if distances[neighbors[slot]] < 0:
+                distances[neighbors[slot]] = distances[node] + 1
+                queue[tail] = neighbors[slot]
+                tail += 1
+    beyond = distances[queue[tail - 1]] + 1
+    for node in queue[:tail]:
+        row[node] = 1 - distances[node] / beyond

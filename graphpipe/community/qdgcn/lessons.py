@@ -19,18 +19,17 @@ from graphpipe.community.qdgcn.batches import Batcher
 from graphpipe.community.queries import Example
 from graphpipe.community.splits import Split, draw_examples
 
-CLUSTER_COUNTS = range(3, 9)
+CLUSTER_COUNTS = range(2, 7)
 CLUSTER_OVERSIZE = 8
 """Clusters are made finer until they average at most this many times the largest community."""
 EVEN_AT = 8
 """With this many known communities, half the twins are clusters; with more, fewer."""
-OTHERS_HIDDEN = 0.3
 
 
 class Lesson(NamedTuple):
     example: Example
-    shown: Bools | None = None
-    """Which known communities the memory holds for it; None for all."""
+    shown: Bools
+    """Which known communities the memory holds for it."""
 
 
 def plan_lessons(
@@ -41,16 +40,16 @@ def plan_lessons(
     known = Known.of(split.train, batcher.graph.node_count)
     clusters = _clusters(batcher, known, random) if config.training.clusters else []
     cluster_share = 1 / (1 + (len(known.sizes) / EVEN_AT) ** 2) if clusters else 0
+    everything = np.ones(len(known.sizes), np.bool_)
 
     def with_twins(examples: Sequence[Example]) -> list[Lesson]:
-        lessons = list(map(Lesson, examples))
+        lessons = [Lesson(example, everything) for example in examples]
         for example in examples:
-            shown = random.random(len(known.sizes)) >= OTHERS_HIDDEN
             if random.random() < cluster_share:
                 (made_up,) = draw_examples(batcher.graph, clusters, 1, config.queries, random)
-                lessons.append(Lesson(made_up, shown))
+                lessons.append(Lesson(made_up, everything))
             elif config.model.memory:
-                lessons.append(Lesson(example, shown & ~known.equal_to(example.members)))
+                lessons.append(Lesson(example, ~known.equal_to(example.members)))
         return lessons
 
     return with_twins(split.train), with_twins(split.validation)

@@ -4,33 +4,41 @@ A query inside a known community is probably about it, and a query outside one i
 nodes that are outside it too.
 """
 
-import numpy as np
-from scipy.special import softmax
+from collections.abc import Sequence
 
-from graphpipe.arrays import Bools, Floats
+import numpy as np
+import torch
+from scipy.special import softmax
+from torch import Tensor
+
+from graphpipe.arrays import Bools
 from graphpipe.community.known import Known
+from graphpipe.community.qdgcn.sparse import Sparse
+from graphpipe.community.queries import Query
 from graphpipe.community.region import Region
 
 CHANNELS = 6
 
 
-def memory_inputs(region: Region, known: Known, indicators: Floats, shown: Bools) -> list[Floats]:
-    """Arrays of nodes by queries. `shown` says which communities (rows) each query may use."""
-    membership = known.membership[region.nodes]
-    query_sizes = indicators.sum(axis=0)
-    held = (membership.T @ indicators) / query_sizes * shown
+def memory_inputs(
+    region: Region, known: Known, queries: Sequence[Query], shown: Bools | None, like: Tensor
+) -> list[Tensor]:
+    """Tensors of nodes by queries. The arrays on the way are queries by communities."""
+    query_sizes = np.array([[len(query.nodes)] for query in queries])
+    held = np.stack([known.holding(query.nodes) for query in queries]) / query_sizes
+    if shown is not None:
+        held[~shown] = np.nan
     matches = held == 1
-    matched = matches.any(axis=0)
+    matched = matches.any(axis=1, keepdims=True)
 
     # The chance of drawing these very nodes, if each community is asked about as often as before.
-    log_chances = np.log(known.uses)[:, None] - np.log(known.sizes)[:, None] * query_sizes
-    posterior = softmax(np.where(matches, log_chances, -1e300), axis=0) * matched
-    smallness = 1 - np.log(np.maximum(known.sizes @ posterior, 1)) / np.log(known.node_count + 1)
-    return [
-        membership @ posterior,
-        np.minimum(membership @ matches, 1),
-        np.minimum(membership @ (held * ~matches), 1),
-        np.minimum(membership @ (shown & (held == 0)), 1),
-        np.broadcast_to(matched, indicators.shape),
-        np.broadcast_to(matched * smallness, indicators.shape),
-    ]
+    log_chances = np.log(known.uses) - np.log(known.sizes) * query_sizes
+    posterior = softmax(np.where(matches, log_chances, -1e300), axis=1) * matched
+    expected_size = np.maximum(posterior @ known.sizes[:, None], 1)
+    smallness = 1 - np.log(expected_size) / np.log(known.node_count + 1)
+
+    weights = np.stack([posterior, matches, np.where(held < 1, held, 0), held == 0])
+    membership = Sparse(known.membership[region.nodes], like)
+    by_node = (membership @ torch.from_numpy(weights).to(like).mT).clamp(max=1)
+    by_query = torch.from_numpy(np.stack([matched, matched * smallness])).to(like).mT
+    return [*by_node, *by_query.expand(-1, len(region), -1)]

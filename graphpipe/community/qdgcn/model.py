@@ -1,6 +1,6 @@
 """A network on its graph, answering queries."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 
 import numpy as np
@@ -17,8 +17,10 @@ from graphpipe.community.region import Region
 from graphpipe.compiled import compiled
 from graphpipe.errors import ConfigError
 
-BATCH_VALUES = {"cpu": 2**21, "cuda": 2**26}
+BATCH_VALUES = {"cpu": 2**20, "cuda": 2**26}
 """The size of a layer's output in serving: to stay in a CPU's cache, and to fill a GPU."""
+PREPARED_AT_ONCE = 32
+HEAP_BLOCK_BYTES = 31 * 2**20
 
 
 def choose_device(name: Device) -> torch.device:
@@ -32,6 +34,9 @@ class Model:
         self, graph: CommunityGraph, config: ModelConfig, fitted: Fitted, like: Tensor
     ) -> None:
         """With fresh weights, on the device and of the type of `like`."""
+        # Once glibc has freed a block this large, it reuses smaller ones and does not map them
+        # afresh, which costs a page fault for every 4 kB of every layer's output.
+        torch.empty(HEAP_BLOCK_BYTES, dtype=torch.uint8)
         self.graph, self.config = graph, config
         self.batcher = Batcher(graph, config, fitted, like)
         self.network = Network(config, self.batcher.widths).to(like)
@@ -54,19 +59,22 @@ class Model:
 
     def scores(self, queries: Sequence[Query]) -> Iterator[Answer]:
         """For each query, the chance that each node of its region is a member."""
-        for batch in in_batches(queries, self.batch_size):
-            yield from self.scores_of(list(self.batcher.prepare(batch)), batch)
+        for batch in in_batches(queries, max(self.batch_size, PREPARED_AT_ONCE)):
+            yield from self.scores_of(self.batcher.prepare(batch))
 
-    def scores_of(self, parts: Sequence[Prepared], queries: Iterable[Query]) -> Iterator[Answer]:
-        with torch.no_grad():
-            logits = self.network(self.batcher.join(parts), self.shared)
-        chances = logits.T.flatten().double().sigmoid().cpu().numpy()
-        regions = [part.region for part in parts for _ in part.attributes]
-        pieces = np.split(chances, np.cumsum([len(region) for region in regions[:-1]], dtype=int))
-        return map(self._answer, regions, queries, pieces)
+    def scores_of(self, parts: Sequence[Prepared]) -> Iterator[Answer]:
+        for batch in in_batches(parts, self.batch_size):
+            with torch.no_grad():
+                logits = self.network(self.batcher.join(batch), self.shared)
+            chances = logits.flatten().double().sigmoid().cpu().numpy()
+            ends = np.cumsum([len(part.region) for part in batch])
+            for (region, query, *_), scores in zip(
+                batch, np.split(chances, ends[:-1]), strict=True
+            ):
+                yield self._answer(region, query, scores)
 
     def _answer(self, region: Region, query: Query, scores: Floats) -> Answer:
-        seeds = np.searchsorted(region.nodes, query.nodes)
+        seeds = region.places(query)
         scores[seeds] = 1  # the question is which community holds them
         if self.config.connected:
             scores = _bottlenecks(*region.slots, seeds, scores)

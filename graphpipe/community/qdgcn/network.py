@@ -20,10 +20,10 @@ from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear
 
 from graphpipe.community.config import Encoder, ModelConfig
 from graphpipe.community.qdgcn.activation import Activation
+from graphpipe.community.qdgcn.products import convolve, gather, transform
 from graphpipe.community.qdgcn.sparse import Sparse
 
 
@@ -39,9 +39,9 @@ class Frame(NamedTuple):
 class Batch(NamedTuple):
     frame: Frame
     inputs: Tensor
-    """Nodes by queries by channels."""
+    """Queries by nodes by channels."""
     wanted: Tensor
-    """Keywords by queries by 1."""
+    """Queries by keywords by 1."""
 
 
 class State(NamedTuple):
@@ -68,7 +68,7 @@ class Network(nn.Module):
         return shared
 
     def forward(self, batch: Batch, shared: Sequence[Tensor] | None = None) -> Tensor:
-        """The logits, nodes by queries. `shared` is `encode_graph`, if already known."""
+        """The logits, queries by nodes. `shared` is `encode_graph`, if already known."""
         state = State(batch.inputs, batch.inputs, batch.wanted)
         for layer, part in zip(self.layers, shared or self.encode_graph(batch.frame), strict=True):
             state = layer(batch.frame, state, part)
@@ -111,7 +111,7 @@ class Layer(nn.Module):
         if "graph" in self.encoders:
             features = convolve(spread, features, self._encoder("graph").weight)
             if self.fusion is not None:
-                part = (self._folded("graph", features) + part).unsqueeze(1)
+                part = self._folded("graph", features) + part
             if "graph" in self.acts:
                 features = self.acts["graph"](features + self._encoder("graph").bias)
         return features, part
@@ -120,8 +120,8 @@ class Layer(nn.Module):
         keywords = state.keywords
         if self.update is not None:
             gathered = frame.keywords.T @ state.attribute
-            updated = linear(keywords, self.update.weight.T, self.update.bias)
-            keywords = self.acts["keywords"](gathered + updated)
+            gathered.add_(transform(keywords, self.update.weight)).add_(self.update.bias)
+            keywords = self.acts["keywords"](gathered)
 
         parts = {}
         if "structure" in self.encoders:
@@ -134,8 +134,7 @@ class Layer(nn.Module):
         if self.fusion is None:
             apart = {n: self.acts[n](part + self._encoder(n).bias) for n, part in parts.items()}
             return state._replace(keywords=keywords, **apart)
-        first, *others = parts.values()
-        fused = reduce(Tensor.add_, others, first + shared)
+        fused = reduce(Tensor.add_, [*parts.values(), shared])
         if "fusion" in self.acts:
             fused = self.acts["fusion"](fused)
         return State(fused, fused, keywords)
@@ -147,10 +146,10 @@ class Layer(nn.Module):
         """`values` times the fusion's weights for this encoder, if the layer has a fusion."""
         if self.fusion is None:
             return values
-        if self.summed:
-            return values @ self.fusion.weight
-        blocks = self.fusion.weight.chunk(len(self.encoders))
-        return values @ blocks[list(self.encoders).index(encoder)]
+        weight: Tensor = self.fusion.weight
+        if not self.summed:
+            weight = weight.chunk(len(self.encoders))[list(self.encoders).index(encoder)]
+        return transform(values, weight)
 
 
 class Affine(nn.Module):
@@ -160,18 +159,3 @@ class Affine(nn.Module):
         super().__init__()
         self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(inputs, outputs)))
         self.bias = nn.Parameter(torch.zeros(outputs))
-
-
-def convolve(spread: Sparse, features: Tensor | Sparse, weight: Tensor) -> Tensor:
-    """S H W + H W', where `weight` is W above W'. S multiplies the narrower side."""
-    inputs, outputs = weight.shape
-    if isinstance(features, Tensor) and inputs <= outputs:
-        return torch.cat([spread @ features, features], dim=-1) @ weight
-    theirs, own = weight.chunk(2)
-    return spread @ (features @ theirs) + features @ own
-
-
-def gather(keywords: Sparse, values: Tensor, weight: Tensor) -> Tensor:
-    """X U W. X multiplies the narrower side."""
-    inputs, outputs = weight.shape
-    return (keywords @ values) @ weight if inputs < outputs else keywords @ (values @ weight)

@@ -1,15 +1,18 @@
 """Inputs that compare each node with the query, and so mean the same in any community."""
 
-import math
 from typing import NamedTuple, Self
 
 import numpy as np
+import torch
 from scipy.sparse import csr_array, eye_array
+from torch import Tensor
+from torch.nn.functional import normalize
 
 from graphpipe.arrays import Floats
 from graphpipe.community.graph import CommunityGraph
-from graphpipe.community.ppr import pagerank_over_degree
+from graphpipe.community.ppr import diffuse
 from graphpipe.community.qdgcn.inputs import scale_rows
+from graphpipe.community.qdgcn.sparse import Sparse
 from graphpipe.community.region import Region
 
 CHANNELS = 15
@@ -17,6 +20,8 @@ DAMPINGS = (0.5, 0.85, 0.98)
 TOPICS = 32
 VIEWS = ((0, 32), (2, 32), (2, 8), (8, 8))
 """Hops of smoothing and number of topics, for each way to compare keywords."""
+SHORTEST = 1e-4
+"""A vector shorter than this is rounding error, and is not scaled up to a direction."""
 
 
 class Topics(NamedTuple):
@@ -45,60 +50,59 @@ class Topics(NamedTuple):
 class Comparer:
     """Holds what the comparisons in one region share."""
 
-    def __init__(self, region: Region, topics: Topics) -> None:
-        self.region = region
-        self.weighted = _weighted(region.keywords, topics.rarities)
-        self.smoother = _smoother(region.adjacency)
-        self.embeddings = []
-        smoothed, done = self.weighted @ topics.basis, 0
+    def __init__(self, region: Region, topics: Topics, like: Tensor) -> None:
+        weighted, smoother = (
+            _weighted(region.keywords, topics.rarities),
+            _smoother(region.adjacency),
+        )
+        self.weighted, self.smoother = Sparse(weighted, like), Sparse(smoother, like)
+        self.adjacency, self.spread = Sparse(region.adjacency, like), Sparse(region.spread, like)
+        self.degrees = torch.from_numpy(region.degrees[:, None]).to(like)
+        self.views: list[Floats] = []
+        smoothed, done = weighted @ topics.basis, 0
         for hops, count in VIEWS:
             for _ in range(hops - done):
-                smoothed = self.smoother @ smoothed
+                smoothed = smoother @ smoothed
             done = hops
-            self.embeddings.append(_unit_rows((smoothed - smoothed.mean(axis=0))[:, :count]))
+            self.views.append(_directions(smoothed[:, :count]))
+        self.embeddings = [torch.from_numpy(view).to(like) for view in self.views]
 
-    def inputs(self, indicators: Floats) -> list[Floats]:
-        """Arrays of nodes by queries."""
-        region, sizes = self.region, indicators.sum(axis=0)
-        averaging = indicators / sizes
-        walks = pagerank_over_degree(region, indicators, DAMPINGS, tolerance=1e-4)
-        volume = region.degrees.sum()
-        channels = [np.log1p(volume * walk) / 4 for walk in walks]
-        channels += [_standing(walk) for walk in walks[1:]]
-
-        roots = np.sqrt(region.degrees + 1.0)[:, None]
+    def inputs(self, indicators: Tensor) -> list[Tensor]:
+        """Tensors of nodes by queries."""
+        averaging = indicators / indicators.sum(dim=0)
+        roots = self.degrees.clamp(min=1).sqrt()
+        walks = diffuse(self.spread.times, averaging / roots, DAMPINGS, tolerance=1e-4)
+        walks = [walk.clamp(min=0) / roots for walk in walks]
+        at_query = [(walk * averaging).sum(dim=0) for walk in walks]
         around = self.smoother.T @ averaging
-        overlap = self.smoother @ around * roots / np.linalg.norm(around, axis=0)
-        log_degrees = 2 * np.log(roots)
-        channels += [
-            overlap,
-            region.adjacency @ averaging,
-            (log_degrees - (log_degrees * averaging).sum(axis=0)) / 2,
-            np.broadcast_to(1 / sizes, indicators.shape),
+        log_degrees = self.degrees.log1p()
+        structure = [
+            # PageRank over degree, against that of an endless walk and against the query's own
+            *((self.degrees.sum() * walk).log1p() / 4 for walk in walks),
+            *((100 * walks[i] / at_query[i]).log1p() / 4 for i in (1, 2)),
+            # the cosine of the neighbourhoods, and the share of the query that is adjacent
+            self.smoother @ normalize(around, dim=0) * (self.degrees + 1).sqrt(),
+            self.adjacency @ averaging,
+            (log_degrees - (log_degrees * averaging).sum(dim=0)) / 2,
+            averaging.amax(dim=0).expand_as(averaging),
         ]
-
-        channels.append(self.weighted @ _unit_rows((self.weighted.T @ averaging).T).T)
-        nearby = walks[1] * region.degrees[:, None] + 1e-3 * averaging
-        for embedding in self.embeddings:
-            channels.append(embedding @ _unit_rows(averaging.T @ embedding).T)
-        channels.append(self.embeddings[2] @ _unit_rows(nearby.T @ self.embeddings[2]).T)
-        return channels
+        visited = walks[1] * self.degrees + 1e-3 * averaging
+        spaces: list[Sparse | Tensor] = [self.weighted, *self.embeddings]
+        compared = [(vectors, averaging) for vectors in spaces]
+        compared.append((self.embeddings[2], visited))
+        return structure + [
+            vectors @ normalize(vectors.T @ weights, dim=0, eps=SHORTEST)
+            for vectors, weights in compared
+        ]
 
     def layouts(self, random: np.random.Generator) -> list[Floats]:
         """Points for the nodes, close where they could share a community."""
-        if self.weighted.nnz:
-            return self.embeddings[-2:]
-        noise = random.standard_normal((len(self.region), TOPICS))
+        if self.weighted.matrix.nnz:
+            return self.views[-2:]
+        noise = random.standard_normal((len(self.degrees), TOPICS))
         for _ in range(16):
-            noise = self.smoother @ noise
-        return [_unit_rows(noise - noise.mean(axis=0))]
-
-
-def _standing(scores: Floats) -> Floats:
-    """1 for the best node of each column, falling with the logarithm of its rank to 0."""
-    columns = np.ascontiguousarray(scores.T, dtype=np.float32)
-    ranks = [len(column) - np.searchsorted(np.sort(column), column) for column in columns]
-    return 1 - np.log(np.array(ranks, dtype=np.float64).T) / math.log(len(scores) + 1)
+            noise = self.smoother.matrix @ noise
+        return [_directions(noise)]
 
 
 def _weighted(keywords: csr_array, rarities: Floats) -> csr_array:
@@ -114,6 +118,8 @@ def _smoother(adjacency: csr_array) -> csr_array:
     return scale_rows(closed, 1 / np.diff(closed.indptr))
 
 
-def _unit_rows(rows: Floats) -> Floats:
-    lengths: Floats = np.linalg.norm(rows, axis=1, keepdims=True)
-    return rows / np.maximum(lengths, 1e-6)
+def _directions(points: Floats) -> Floats:
+    """From the points' mean to each, at unit length."""
+    centred: Floats = points - points.mean(axis=0)
+    lengths: Floats = np.linalg.norm(centred, axis=1, keepdims=True)
+    return centred / np.maximum(lengths, SHORTEST)

@@ -1,5 +1,7 @@
 """One step of Adam on the cross-entropy of a batch."""
 
+import gc
+
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
@@ -56,7 +58,7 @@ class Stepper:
 
 
 def loss_gradients(network: Network, batch: Batch, truth: Tensor) -> list[Tensor]:
-    loss = binary_cross_entropy_with_logits(network(batch).T.flatten(), truth)
+    loss = binary_cross_entropy_with_logits(network(batch).flatten(), truth)
     gradients = torch.autograd.grad(loss, list(network.parameters()))
     return [gradient.contiguous() for gradient in gradients]  # as fused Adam reads them
 
@@ -72,6 +74,7 @@ class Recording:
             loss_gradients(network, batch, truth)
         for buffer, before in zip(network.buffers(), statistics, strict=True):
             buffer.copy_(before)
+        gc.collect()  # freeing an earlier recording while this one is made would spoil it
         self.graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(self.graph):
             self.gradients = loss_gradients(network, batch, truth)

@@ -15,7 +15,7 @@ from graphpipe.community.known import Known
 from graphpipe.community.qdgcn.batches import Fitted, Prepared
 from graphpipe.community.qdgcn.checkpoint import Standing, restore_checkpoint, save_checkpoint
 from graphpipe.community.qdgcn.lessons import plan_lessons
-from graphpipe.community.qdgcn.model import Model
+from graphpipe.community.qdgcn.model import PREPARED_AT_ONCE, Model
 from graphpipe.community.qdgcn.relative import Topics
 from graphpipe.community.qdgcn.steps import Stepper
 from graphpipe.community.qdgcn.workers import Workers
@@ -70,7 +70,10 @@ class Trainer:
         self.training = range(len(training))
         self.validation = range(len(training), len(self.lessons))
         self.stepper = Stepper(self.model, config.training, workers)
-        self.prepared = lru_cache(KEPT_ROWS // config.model.region_size(graph))(self._prepare)
+        kept = KEPT_ROWS // config.model.region_size(graph)
+        # Preparing lessons together is faster, but only pays if they are all kept.
+        self.group_size = PREPARED_AT_ONCE if len(self.lessons) <= kept else 1
+        self.prepared_group = lru_cache(kept)(self._prepare_group)
 
     def run(self, checkpoint: Path | None = None) -> Standing:
         """Train, and leave the model at its best epoch with its threshold."""
@@ -94,7 +97,7 @@ class Trainer:
                     save_checkpoint(checkpoint, standing, state)
                 report(standing.epochs)
 
-        self.prepared.cache_clear()
+        self.prepared_group.cache_clear()
         self.model.network.load_state_dict(best)
         self.model.threshold = standing.threshold
         self.model.freeze()
@@ -125,14 +128,22 @@ class Trainer:
         examples = [self.lessons[index].example for index in mine]
         return best_cut(self.workers.total(count_at_cuts(self._scores(mine), examples, cuts)), cuts)
 
+    def prepared(self, lesson: int) -> tuple[Prepared, Tensor]:
+        """A lesson's inputs, and 1 for each member among the nodes of its region."""
+        group, place = divmod(lesson, self.group_size)
+        return self.prepared_group(group)[place]
+
+    def _prepare_group(self, group: int) -> list[tuple[Prepared, Tensor]]:
+        examples, shown = zip(
+            *self.lessons[group * self.group_size :][: self.group_size], strict=True
+        )
+        parts = self.model.batcher.prepare([example.query for example in examples], np.stack(shown))
+        return [
+            (part, torch.from_numpy(np.isin(part.region.nodes, members)).to(part.inputs))
+            for part, (_, members) in zip(parts, examples, strict=True)
+        ]
+
     def _scores(self, lessons: Sequence[int]) -> Iterator[Answer]:
         self.model.freeze()
         for batch in in_batches(lessons, self.model.batch_size):
-            parts = [self.prepared(index)[0] for index in batch]
-            yield from self.model.scores_of(parts, [self.lessons[i].example.query for i in batch])
-
-    def _prepare(self, index: int) -> tuple[Prepared, Tensor]:
-        """A lesson's inputs, and 1 for each member among the nodes of its region."""
-        (query, members), shown = self.lessons[index]
-        (part,) = self.model.batcher.prepare([query], shown)
-        return part, torch.from_numpy(np.isin(part.region.nodes, members)).to(part.inputs)
+            yield from self.model.scores_of([self.prepared(lesson)[0] for lesson in batch])

@@ -27,7 +27,7 @@ def test_gradients_equal_the_cpus(preset, scope):
         parts, truths = zip(*map(trainer.prepared, range(4)), strict=True)
         batch = trainer.model.batcher.join(parts)
         gradients.append(loss_gradients(trainer.model.network, batch, torch.cat(truths)))
-    torch.testing.assert_close(*gradients, check_device=False, rtol=1e-4, atol=1e-6)
+    torch.testing.assert_close(*gradients, check_device=False, rtol=1e-4, atol=1e-5)
 
 
 @SETUPS

@@ -39,7 +39,7 @@ def paper_model(graph, **options):
 
 
 def logits_of(model, queries):
-    return model.network(model.batcher.join(list(model.batcher.prepare(queries)))).T
+    return model.network(model.batcher.join(model.batcher.prepare(queries)))
 
 
 def dense_twin(model):
