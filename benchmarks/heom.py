@@ -12,7 +12,7 @@ import graphpipe
 from benchmarks.datasets import graphs_of
 from benchmarks.timing import Row, median_seconds, print_rows
 
-SAMPLE = 400
+SAMPLE_NODES = 20_000  # which the peer gets through in about ten seconds
 TARGETS = {"NCI1": 30, "MUTAG": 30, "Letter-high": 25, "AIDS": 3, "ENZYMES": 3, "PROTEINS": 3}
 
 
@@ -75,14 +75,15 @@ def edge_label_peer(graphs):
 
 def compare(work, name, make_peer, peer_name, target, **options):
     graphs = graphs_of(name)
-    graphs = graphs[np.random.default_rng(0).permutation(len(graphs))[:SAMPLE]]
+    order = np.random.default_rng(0).permutation(len(graphs))
+    graphs = graphs[order[graphs.sizes[order].cumsum() <= SAMPLE_NODES]]
     peer = make_peer(graphs)
 
     def ours():
         return graphpipe.pairwise_distances(graphs, n_jobs=1, **options)
 
     np.testing.assert_allclose(ours(), peer(), rtol=0, atol=1e-9)
-    return Row(f"{work} ({len(graphs)} graphs)", peer_name, *median_seconds(ours, peer), target)
+    return Row(f"{work} ({len(graphs):,} graphs)", peer_name, *median_seconds(ours, peer), target)
 
 
 def rows(names=()):

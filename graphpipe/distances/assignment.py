@@ -65,30 +65,10 @@ def solve(problem: Problem, rows: int, columns: int) -> int:
         seats += problem.capacity[column]
     total = 0
     for row in range(rows):
-        total += _sit_greedily(problem, row, columns)
-    for row in range(rows):
         while problem.supply[row]:
             end = _shortest_path(problem, row, columns)
             total += (end >> KEY_SHIFT) * _augment(problem, row, end & COLUMN)
     return total
-
-
-@inlined
-def _sit_greedily(problem: Problem, row: int, columns: int) -> int:
-    """Seat what fits in the row's cheapest column while all prices are 0, and return the cost."""
-    nearest = CLOSED
-    for other in range(np.uint64(columns)):
-        cost = problem.costs[np.uint64(row * columns) + other]
-        nearest = min(nearest, (cost << KEY_SHIFT) + problem.price[other])
-    column = nearest & COLUMN
-    nodes: int = min(problem.supply[row], problem.capacity[column])
-    problem.supply[row] -= nodes
-    problem.capacity[column] -= nodes
-    problem.price[column] |= FULL * (problem.capacity[column] == 0)
-    end = problem.end_seat[column] if nodes else len(problem.seat_row) - 1
-    problem.seat_row[end], problem.seat_column[end], problem.seat_nodes[end] = row, column, nodes
-    problem.end_seat[column] += nodes > 0
-    return (nearest >> KEY_SHIFT) * nodes
 
 
 @inlined

@@ -10,7 +10,7 @@ from pyspark import RDD, SparkContext
 
 from graphpipe.arrays import Ints, offsets_of
 from graphpipe.graphs.attributes import hash_symbols
-from graphpipe.spark.tasks import spread
+from graphpipe.spark.tasks import forget_zip_importers, spread
 from graphpipe.storage.source import Source
 
 SCAN_TASK_ROWS = 4_000_000
@@ -47,6 +47,7 @@ def exchange(
         for bucket, (first, last) in enumerate(pairwise(offsets_of(np.bincount(bucket_of)))):
             if last > first:
                 yield bucket, Part(part.name, part.rows.take(order[first:last]))
+        forget_zip_importers()
 
     def gather(arrivals: Iterable[tuple[int, Part]]) -> Iterator[dict[str, pa.Table]]:
         tables = {name: [schema.empty_table()] for name, schema in schemas.items()}

@@ -1,10 +1,12 @@
 """Running a function over an RDD, with progress and with its errors intact."""
 
 import heapq
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Event, Thread
 from typing import TypeVar
+from zipimport import zipimporter
 
 from pyspark import RDD, SparkContext
 
@@ -25,6 +27,8 @@ def collect(description: str, items: "RDD[Item]", work: Callable[[Item], Result]
             return work(item)
         except GraphpipeError as error:
             return error
+        finally:
+            forget_zip_importers()
 
     with showing_progress(description, items.context):
         outcomes = items.map(attempt).collect()
@@ -34,6 +38,13 @@ def collect(description: str, items: "RDD[Item]", work: Callable[[Item], Result]
             raise outcome
         results.append(outcome)
     return results
+
+
+def forget_zip_importers() -> None:
+    """Save the worker's next task 0.2 s, in which PySpark has each of these reread its archive."""
+    for path, finder in list(sys.path_importer_cache.items()):
+        if isinstance(finder, zipimporter):
+            del sys.path_importer_cache[path]
 
 
 def spread(

@@ -72,5 +72,4 @@ def pairs_table(values: Floats, rows: pa.Array, columns: pa.Array) -> pa.Table:
 
 
 def write_pairs(staging: Staging, name: str, pairs: pa.Table) -> None:
-    ids = ["graph_id", "other_id"]
-    staging.write_part(f"{PAIRS}/{name}", pairs, use_dictionary=ids, write_statistics=ids[:1])
+    staging.write_part(f"{PAIRS}/{name}", pairs, write_statistics=["graph_id"])

@@ -1,0 +1,8 @@
+"""`make bench`: every quick benchmark, on its usual data."""
+
+from benchmarks import classical, features, first_run, heom, jobs, wl
+from benchmarks.timing import print_rows
+
+for benchmark in (heom, wl, features, classical, jobs):
+    print_rows(benchmark.rows())
+first_run.main()
