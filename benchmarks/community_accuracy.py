@@ -25,14 +25,15 @@ from graphpipe.community.splits import draw_splits
 
 
 def paper(**model):
-    return {"preset": "paper", "model": model}
+    """Scored as in the paper, on seen communities only."""
+    return {"preset": "paper", "model": model, "unseen_splits": 0}
 
 
 BASELINES = ("every_node", "lookup", "ppr")
 GROUPS = {
     "baselines": dict.fromkeys(BASELINES),
     "classical": dict.fromkeys(METHODS),
-    "paper": {"paper": paper()},
+    "paper": {"paper": {"preset": "paper"}},
     "default": {"default": {}},
     "paper-ablations": {
         "paper, no graph encoder": paper(encoders=["structure", "attribute"]),

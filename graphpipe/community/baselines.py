@@ -44,15 +44,17 @@ def tuned_ppr(graph: CommunityGraph, examples: Sequence[Example], scope: Scope) 
     place_cuts = np.arange(-scope.region_size(graph), 0.0)
     trials: list[tuple[float, PPR]] = []
     for damping in DAMPINGS:
-        by_score, by_place = [], []
-        for region, query, scores in rank(regions, [e.query for e in examples], damping):
+        by_place, by_score = (np.zeros((3, len(c)), np.int64) for c in (place_cuts, SCORE_CUTS))
+        ranked = rank(regions, [example.query for example in examples], damping)
+        for example, (region, query, scores) in zip(examples, ranked, strict=True):
             order = best_first(region, query, scores)
-            ordered = scores[order]
+            nodes, ordered = region.nodes[order], scores[order]
             ordered[: len(query.nodes)] = np.inf
-            by_score.append(Answer(region.nodes[order], ordered))
-            by_place.append(Answer(by_score[-1].nodes, -np.arange(1.0, len(order) + 1)))
-        f1, place = best_cut(count_at_cuts(by_place, examples, place_cuts), place_cuts)
+            places = -np.arange(1.0, len(order) + 1)
+            by_place += count_at_cuts([Answer(nodes, places)], [example], place_cuts)
+            by_score += count_at_cuts([Answer(nodes, ordered)], [example], SCORE_CUTS)
+        f1, place = best_cut(by_place, place_cuts)
         trials.append((f1, PPR(damping=damping, size=round(-place), **bounds)))
-        f1, score = best_cut(count_at_cuts(by_score, examples, SCORE_CUTS), SCORE_CUTS)
+        f1, score = best_cut(by_score, SCORE_CUTS)
         trials.append((f1, PPR(damping=damping, threshold=score, **bounds)))
     return max(trials, key=lambda trial: trial[0])[1]

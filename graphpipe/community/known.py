@@ -9,7 +9,7 @@ from typing import Self, cast
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from graphpipe.arrays import Bools, Ints, offsets_of, take_runs
+from graphpipe.arrays import Ints, offsets_of, take_runs
 from graphpipe.community.queries import Example
 
 
@@ -46,7 +46,7 @@ class Known:
         _, entries = take_runs(cast(Ints, self.membership.indptr), nodes)
         return np.bincount(self.membership.indices[entries], minlength=len(self.sizes))
 
-    def equal_to(self, members: Ints) -> Bools:
-        """Which communities have exactly these members."""
-        shared = self.holding(members)
-        return np.asarray((shared == self.sizes) & (shared == len(members)))
+    def position(self, members: Ints) -> int | None:
+        """Which community has exactly these members, if any."""
+        equal = (self.holding(members) == self.sizes) & (self.sizes == len(members))
+        return int(equal.argmax()) if equal.any() else None

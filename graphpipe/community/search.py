@@ -76,9 +76,8 @@ def publish_answers(input: InputConfig, settings: Choice, queries: pa.Table, fol
         input={**source.describe(), "queries": fingerprint(queries)},
     )
     if isinstance(settings, StoredModel):
-        manifest.input["model"] = [
-            file.stat().st_mtime_ns for file in settings.model.glob("model.*")
-        ]
+        files = sorted(settings.model.glob("model.*"))
+        manifest.input["model"] = [file.stat().st_mtime_ns for file in files]
     if is_current(folder, manifest):
         return
     with publish(folder, manifest) as staging:
@@ -92,7 +91,11 @@ def answer_tables(graph: CommunityGraph, search: Searcher, table: pa.Table) -> I
     queries = resolve_queries(graph, table)
     ids = table["query_id"].combine_chunks()
     with progress("Searching", len(queries)) as report:
-        for start in range(0, max(len(queries), 1), QUERIES_PER_TABLE):
-            part = slice(start, start + QUERIES_PER_TABLE)
-            yield answer_table(graph, ids[part], search(queries[part]))
-            report(start + len(queries[part]))
+        start, answers = 0, []
+        for done, answer in enumerate(search(queries), start=1):
+            answers.append(answer)
+            report(done)
+            if len(answers) == QUERIES_PER_TABLE and done < len(queries):
+                yield answer_table(graph, ids[start:done], answers)
+                start, answers = done, []
+        yield answer_table(graph, ids[start:], answers)

@@ -61,9 +61,8 @@ def run_community(input: InputConfig, output: Path, name: str, config: Community
     with publish(folder, manifest) as staging:
         source.log_columns()
         log.info("%s: %s, on %s", name, graph.summary, workers)
-        models, standings = zip(
-            *train_splits(graph, splits, config, workers, checkpoints), strict=True
-        )
+        trained = train_splits(graph, splits, config, workers, checkpoints)
+        models, standings = zip(*trained, strict=True)
         save_model(models[0], staging.folder)
         manifest.fitted = asdict(standings[0])
         by_split = score_splits(graph, splits, models, config)

@@ -8,6 +8,7 @@ import graphpipe
 from graphpipe.community.classical import METHODS
 from graphpipe.community.config import CommunityConfig
 from graphpipe.community.planted import planted_tables, write_planted
+from graphpipe.community.search import QUERIES_PER_TABLE
 from graphpipe.errors import ConfigError, InputError, OutputError
 from tests.community.samples import QUICK, SMALL
 
@@ -56,6 +57,14 @@ def test_a_table_of_queries_equals_its_queries_one_by_one(data, model):
     assert together["score"] == pytest.approx(first["score"] + second["score"], abs=1e-5)
     assert sorted(first["id"]) == list(range(60, 80))
     assert search.many(pa.table(asked)[:0]).schema.field("id").type == pa.int64()
+
+
+def test_a_long_table_keeps_each_answer_with_its_query(data):
+    count = 2 * QUERIES_PER_TABLE + 1
+    asked = {"query_id": range(count), "nodes": [[i % 120] for i in range(count)]}
+    answers = graphpipe.search(data, queries=asked, method="ppr", size=1).to_pydict()
+    assert answers["query_id"] == list(range(count))
+    assert answers["id"] == [i % 120 for i in range(count)]
 
 
 def test_the_threshold_and_the_attributes_change_the_answer(data, model):

@@ -22,7 +22,7 @@ from tests.community.trainers import trainer_of
 
 PYTHON = [sys.executable, "-m"]
 ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo"}
-LONGER = QUICK | {"training": {"epochs": 40, "patience": 40}, "unseen_splits": 0}
+LONGER = QUICK | {"training": {"epochs": 20, "patience": 20}, "unseen_splits": 0}
 
 
 def run(*arguments):

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from scipy.sparse import block_diag, csr_array, hstack, vstack
 from torch import Tensor
 
-from graphpipe.arrays import Bools
 from graphpipe.community.config import Encoder, ModelConfig
 from graphpipe.community.graph import CommunityGraph
 from graphpipe.community.known import Known
@@ -76,8 +75,10 @@ class Batcher:
         whole = self.regions.whole
         return None if whole is None else self._frame([whole])
 
-    def prepare(self, queries: Sequence[Query], shown: Bools | None = None) -> list[Prepared]:
-        """`shown` says which known communities each query (a row) may use; by default, all."""
+    def prepare(
+        self, queries: Sequence[Query], hidden: Sequence[int | None] = ()
+    ) -> list[Prepared]:
+        """`hidden` can name, for each query, a known community that it may not use."""
         topics, known = self.fitted
         prepared: list[Prepared] = []
         for region, run in self.regions.group(queries):
@@ -88,8 +89,8 @@ class Batcher:
                 comparer = self.whole_comparer or relative.Comparer(region, topics, self.like)
                 channels += comparer.inputs(indicators)
             if known is not None:
-                usable = None if shown is None else shown[len(prepared) :][: len(run)]
-                channels += memory.memory_inputs(region, known, run, usable, self.like)
+                withheld = hidden[len(prepared) :][: len(run)]
+                channels += memory.memory_inputs(region, known, run, withheld, self.like)
             stacked = torch.stack(channels).permute(2, 1, 0).contiguous()
             prepared += map(Prepared, repeat(region), run, stacked, self._wanted(region, run))
         return prepared

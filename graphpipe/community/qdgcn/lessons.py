@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
-from graphpipe.arrays import Bools, Floats, Ints
+from graphpipe.arrays import Floats, Ints
 from graphpipe.community.config import CommunityConfig
 from graphpipe.community.known import Known
 from graphpipe.community.qdgcn.batches import Batcher
@@ -28,8 +28,8 @@ EVEN_AT = 8
 
 class Lesson(NamedTuple):
     example: Example
-    shown: Bools
-    """Which known communities the memory holds for it."""
+    hidden: int | None = None
+    """The known community that is taken out of the memory for it."""
 
 
 def plan_lessons(
@@ -40,16 +40,15 @@ def plan_lessons(
     known = Known.of(split.train, batcher.graph.node_count)
     clusters = _clusters(batcher, known, random) if config.training.clusters else []
     cluster_share = 1 / (1 + (len(known.sizes) / EVEN_AT) ** 2) if clusters else 0
-    everything = np.ones(len(known.sizes), np.bool_)
 
     def with_twins(examples: Sequence[Example]) -> list[Lesson]:
-        lessons = [Lesson(example, everything) for example in examples]
+        lessons = list(map(Lesson, examples))
         for example in examples:
             if random.random() < cluster_share:
                 (made_up,) = draw_examples(batcher.graph, clusters, 1, config.queries, random)
-                lessons.append(Lesson(made_up, everything))
+                lessons.append(Lesson(made_up))
             elif config.model.memory:
-                lessons.append(Lesson(example, ~known.equal_to(example.members)))
+                lessons.append(Lesson(example, known.position(example.members)))
         return lessons
 
     return with_twins(split.train), with_twins(split.validation)

@@ -11,7 +11,6 @@ import torch
 from scipy.special import softmax
 from torch import Tensor
 
-from graphpipe.arrays import Bools
 from graphpipe.community.known import Known
 from graphpipe.community.qdgcn.sparse import Sparse
 from graphpipe.community.queries import Query
@@ -21,13 +20,18 @@ CHANNELS = 6
 
 
 def memory_inputs(
-    region: Region, known: Known, queries: Sequence[Query], shown: Bools | None, like: Tensor
+    region: Region,
+    known: Known,
+    queries: Sequence[Query],
+    hidden: Sequence[int | None],
+    like: Tensor,
 ) -> list[Tensor]:
     """Tensors of nodes by queries. The arrays on the way are queries by communities."""
     query_sizes = np.array([[len(query.nodes)] for query in queries])
     held = np.stack([known.holding(query.nodes) for query in queries]) / query_sizes
-    if shown is not None:
-        held[~shown] = np.nan
+    for row, community in enumerate(hidden):
+        if community is not None:
+            held[row, community] = np.nan  # fails every comparison below
     matches = held == 1
     matched = matches.any(axis=1, keepdims=True)
 

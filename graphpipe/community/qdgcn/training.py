@@ -47,6 +47,7 @@ def train_splits(
             trainer = Trainer(graph, split, config, workers, topics)
             standing = trainer.run(checkpoints and checkpoints / f"{index}.safetensors")
             trained[id(split.train)] = trainer.model, standing
+    workers.wait()  # so that the checkpoints are not removed before all have read them
     return [trained[id(split.train)] for split in splits]
 
 
@@ -134,10 +135,9 @@ class Trainer:
         return self.prepared_group(group)[place]
 
     def _prepare_group(self, group: int) -> list[tuple[Prepared, Tensor]]:
-        examples, shown = zip(
-            *self.lessons[group * self.group_size :][: self.group_size], strict=True
-        )
-        parts = self.model.batcher.prepare([example.query for example in examples], np.stack(shown))
+        start = group * self.group_size
+        examples, hidden = zip(*self.lessons[start : start + self.group_size], strict=True)
+        parts = self.model.batcher.prepare([example.query for example in examples], hidden)
         return [
             (part, torch.from_numpy(np.isin(part.region.nodes, members)).to(part.inputs))
             for part, (_, members) in zip(parts, examples, strict=True)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import distributed, nn
 
@@ -13,6 +14,7 @@ from graphpipe.arrays import Ints
 from graphpipe.community.config import Device
 from graphpipe.community.qdgcn.model import choose_device
 from graphpipe.community.queries import Item
+from graphpipe.errors import ConfigError
 
 
 class Workers(NamedTuple):
@@ -39,6 +41,10 @@ class Workers(NamedTuple):
         distributed.all_reduce(summed)
         return summed.cpu().numpy()
 
+    def wait(self) -> None:
+        """Return once every worker has come here."""
+        self.total(np.zeros(1, np.int64))
+
     def average(self, tensors: Sequence[torch.Tensor]) -> None:
         """Replace each tensor with its mean over the workers, in one exchange."""
         if self.size > 1 and tensors:
@@ -54,6 +60,12 @@ def join_workers(name: Device) -> Workers:
     if not distributed.is_torchelastic_launched():
         return Workers(device)
     if device.type == "cuda":
+        processes, gpus = int(os.environ["LOCAL_WORLD_SIZE"]), torch.cuda.device_count()
+        if processes > gpus:
+            raise ConfigError(
+                f"Each of the {processes} processes needs a GPU, but this machine has {gpus}. "
+                'Lower --nproc-per-node, or set the device to "cpu".'
+            )
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     if not distributed.is_initialized():
         distributed.init_process_group(

@@ -29,8 +29,7 @@ def test_memory_by_hand():
     graph = graph_of({"src": range(7), "dst": range(1, 8)})
     known = known_of(graph, [0, 1, 2, 3], [0, 1], [1, 4], [5, 6])
     region = Region(graph, np.arange(8))
-    shown = np.array([[True] * 4, [False, False, True, True]])
-    channels = memory_inputs(region, known, [query(0, 1)] * 2, shown, DOUBLE)
+    channels = memory_inputs(region, known, [query(0, 1), query(5)], [None, 3], DOUBLE)
     full, hidden = torch.stack(channels).permute(2, 0, 1).numpy()
 
     # Two given nodes are four times as likely from a community of 2 as from one of 4.
@@ -39,8 +38,8 @@ def test_memory_by_hand():
     np.testing.assert_array_equal(full[2], [0, 0.5, 0, 0, 0.5, 0, 0, 0])
     np.testing.assert_array_equal(full[3], [0, 0, 0, 0, 0, 1, 1, 0])
     assert full[4].all()
-    np.testing.assert_array_equal(hidden[2:4], full[2:4])
-    assert not hidden[[0, 1, 4, 5]].any()
+    np.testing.assert_array_equal(hidden[3], [1, 1, 1, 1, 1, 0, 0, 0])
+    assert not hidden[[0, 1, 2, 4, 5]].any()
 
 
 @pytest.mark.parametrize("options", [{}, {"whole_graph_nodes": 0, "candidates": 5}], ids=str)
@@ -85,7 +84,6 @@ def test_every_example_has_a_twin_whose_answer_is_not_in_the_memory():
     plain, twins = trainer.lessons[:24], trainer.lessons[24:48]
     assert len(trainer.training) == 48
     for lesson, twin in zip(plain, twins, strict=True):
-        assert lesson.shown.all()
-        (hidden,) = np.flatnonzero(~twin.shown)
-        np.testing.assert_array_equal(known.communities[hidden], twin.example.members)
+        assert lesson.hidden is None
+        np.testing.assert_array_equal(known.communities[twin.hidden], twin.example.members)
     assert len(trainer_of(preset="paper").training) == 24
