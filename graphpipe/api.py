@@ -3,39 +3,24 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from graphpipe.arrays import Floats, cut_by_weight
-from graphpipe.community.api import CommunitySearch, search, train
 from graphpipe.distances import DISTANCES
 from graphpipe.errors import ConfigError
 from graphpipe.features.table import NAMES, FeatureOptions, feature_table
-from graphpipe.formats.importer import import_graphs
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.kernels import KERNELS
 from graphpipe.kernels.from_distance import DistanceKernel, median_gamma, similarity
 from graphpipe.pairwise.matrix import compare_blocks
 from graphpipe.pairwise.method import PairMethod, choose_method, refuse_unnamed
 from graphpipe.storage.input_config import InputConfig
-from graphpipe.storage.matrices import read_matrix
 from graphpipe.storage.paths import Location
 from graphpipe.storage.source import Source
-
-__all__ = [
-    "CommunitySearch",
-    "GraphBatch",
-    "import_graphs",
-    "node_features",
-    "pairwise_distances",
-    "pairwise_kernels",
-    "read_graphs",
-    "read_matrix",
-    "search",
-    "train",
-]
 
 NODES_FOR_A_THREAD = 20_000
 
@@ -52,6 +37,7 @@ def node_features(
     graphs: GraphBatch, names: Sequence[str] = NAMES, *, n_jobs: int = -1, **options: Any
 ) -> pa.Table:
     """A table with a row for each node. The options are `iterations`, `labels`, `edge_labels`."""
+    _check_collections(graphs)
     settings = FeatureOptions.parse({"names": names, **options})
     threads = _threads(n_jobs)
     share = max(len(graphs.node_ids) / threads, NODES_FOR_A_THREAD)
@@ -92,6 +78,8 @@ def pairwise_kernels(
     """
     if "distance" not in options:
         return _matrix(choose_method(KERNELS, method, options), graphs, other, n_jobs)
+    if method != "wl":
+        raise ConfigError("Give a method or a distance, not both")
     kernel = DistanceKernel.parse({key: options.pop(key, None) for key in ("distance", "gamma")})
     distance = choose_method(DISTANCES, kernel.distance, options)
     distances = _matrix(distance, graphs, other, n_jobs)
@@ -105,6 +93,7 @@ def pairwise_kernels(
 def _matrix(
     method: PairMethod[Any], graphs: GraphBatch, other: GraphBatch | None, n_jobs: int
 ) -> Floats:
+    _check_collections(graphs, graphs if other is None else other)
     if other is None:
         refuse_unnamed(graphs.unnamed)
         other = graphs
@@ -114,7 +103,16 @@ def _matrix(
     return compare_blocks(method, left, right, _threads(n_jobs))
 
 
+def _check_collections(*collections: object) -> None:
+    for graphs in collections:
+        if not isinstance(graphs, GraphBatch):
+            raise ConfigError(
+                f"Expected graphs from read_graphs(), but got a {type(graphs).__name__}. "
+                "To split them, split their positions and take graphs[positions]."
+            )
+
+
 def _threads(n_jobs: int) -> int:
-    if n_jobs < 1 and n_jobs != -1:
+    if not isinstance(n_jobs, Integral) or (n_jobs < 1 and n_jobs != -1):
         raise ConfigError(f"n_jobs is a number of threads, or -1 for all cores, but got {n_jobs}")
     return n_jobs if n_jobs > 0 else os.cpu_count() or 1

@@ -40,7 +40,9 @@ def plan_results(config: Config, source: Source) -> list[Result]:
     results: dict[str, Result] = {}
     for name, settings in wanted.items():
         manifest = Manifest(config=settings.model_dump(mode="json"), input=described)
-        if isinstance(settings, DistanceKernel):
+        if isinstance(settings, PairMethod):
+            manifest.config["method"] = settings.name
+        elif isinstance(settings, DistanceKernel):
             planned = results.get(f"distances/{settings.distance}")
             basis = planned.manifest if planned else _stored_distance(config, settings, manifest)
             manifest.config["distance_config"] = basis.config

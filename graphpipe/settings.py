@@ -2,11 +2,19 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from graphpipe.errors import ConfigError
+
+
+def _split(names: Any) -> Any:
+    return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+
+
+Names = Annotated[list[str], BeforeValidator(_split)]
+"""A list, which may also be typed as `a` or `a,b`."""
 
 
 class Settings(BaseModel):

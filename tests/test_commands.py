@@ -118,6 +118,7 @@ def test_a_mistake_is_a_short_message(tmp_path, source):
 )
 def test_imports_stay_light(code, absent):
     report = "import atexit, sys, graphpipe.cli; atexit.register(lambda: print(*sys.modules))"
-    loaded = set(call("python", "-c", f"{report}; {code}").stdout.split())
-    assert "graphpipe.cli" in loaded
-    assert not loaded & absent
+    done = call("python", "-c", f"{report}; {code}")
+    assert done.returncode == 0, done.stderr
+    assert "graphpipe.cli" in done.stdout.split()
+    assert not absent & set(done.stdout.split())

@@ -5,4 +5,4 @@ from typing import Any
 from graphpipe.distances.heom import Heom
 from graphpipe.pairwise.method import PairMethod
 
-DISTANCES: dict[str, type[PairMethod[Any]]] = {"heom": Heom}
+DISTANCES: dict[str, type[PairMethod[Any]]] = {distance.name: distance for distance in [Heom]}

@@ -19,20 +19,22 @@ from graphpipe.errors import InputError
 from graphpipe.graphs.attributes import NUMERIC, Attributes
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.pairwise.method import Block, Fitted, PairMethod
+from graphpipe.settings import Names
 
-SYMBOLIC = "symbolic"
+UNORDERED = "symbolic"
 Bounds = list[float] | str
-"""A numeric column's [min, max], which is [] without values; or else SYMBOLIC."""
+"""A numeric column's [min, max], which is [] without values; or else UNORDERED."""
 
 EQUAL_OR_NOT = 1e300
 """The scale at which any difference counts in full."""
 
 
 class Heom(PairMethod[Panel]):
+    name: ClassVar[str] = "heom"
     prepared_type: ClassVar[Any] = Panel
 
-    node_attributes: list[str] | None = None
-    edge_attributes: list[str] | None = None
+    node_attributes: Names | None = None
+    edge_attributes: Names | None = None
     """The columns to compare; by default, all."""
     degree: bool = True
 
@@ -75,26 +77,26 @@ def _degrees(batch: GraphBatch) -> pa.Array:
 
 def _bounds(column: pa.Array) -> Bounds:
     if column.type != NUMERIC:
-        return SYMBOLIC
+        return UNORDERED
     return [bound for bound in pc.min_max(column).as_py().values() if bound is not None]
 
 
 def _widest(parts: list[Any]) -> Bounds:
-    if parts[0] == SYMBOLIC:
-        return SYMBOLIC
+    if parts[0] == UNORDERED:
+        return UNORDERED
     ends = [end for bounds in parts for end in bounds]
     return [min(ends), max(ends)] if ends else []
 
 
 def _scales(columns: Mapping[str, Any]) -> Floats:
-    ranges = [0.0 if b in (SYMBOLIC, []) else b[1] - b[0] for _, b in sorted(columns.items())]
+    ranges = [0.0 if b in (UNORDERED, []) else b[1] - b[0] for _, b in sorted(columns.items())]
     return np.array([1 / max(spread, 1 / EQUAL_OR_NOT) for spread in ranges])
 
 
 def _fitted_columns(attributes: Attributes, fitted: Mapping[str, Bounds]) -> list[pa.Array]:
     columns = attributes.select(list(fitted))
     for name, column in columns.items():
-        if (column.type == NUMERIC) == (fitted[name] == SYMBOLIC):
+        if (column.type == NUMERIC) == (fitted[name] == UNORDERED):
             raise InputError(
                 f"{attributes.table}.{name} is numeric in one collection and symbolic in the other"
             )

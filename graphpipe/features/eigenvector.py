@@ -37,8 +37,10 @@ def eigenvector(batch: GraphBatch) -> Floats:
     slot_offsets, slots = take_runs(batch.slot_offsets, order)
     neighbors = (place - offsets[component_of])[batch.neighbors[slots]]
 
-    values, projections = _project_components(offsets, slot_offsets, neighbors)
-    graph_of, value_at = batch.node_graphs, values[component_of]
+    graph_of = batch.node_graphs
+    contenders = _contenders(offsets, slot_offsets, graph_of[order[offsets[:-1]]], len(batch))
+    values, projections = _project_components(contenders, offsets, slot_offsets, neighbors)
+    value_at = values[component_of]
     if np.isnan(values).any():
         raise unconverged(batch.ids.tolist()[graph_of[np.isnan(value_at).argmax()]], MAX_STEPS)
     top = np.zeros(len(batch))
@@ -54,13 +56,25 @@ def unconverged(graph_id: object, steps: int) -> GraphpipeError:
     )
 
 
+def _contenders(offsets: Ints, slot_offsets: Ints, graphs: Ints, graph_count: int) -> Ints:
+    """The components that may hold their graph's top eigenvalue.
+
+    A component's lies between its mean degree, or the root of its largest, and that largest.
+    """
+    largest = np.maximum.reduceat(np.diff(slot_offsets), offsets[:-1])
+    mean = np.diff(slot_offsets[offsets]) / np.diff(offsets)
+    floor = np.zeros(graph_count)
+    np.maximum.at(floor, graphs, np.maximum(mean, np.sqrt(largest)))
+    return np.flatnonzero(largest >= floor[graphs] * (1 - TIE))
+
+
 @compiled
 def _project_components(
-    offsets: Ints, slot_offsets: Ints, neighbors: Ints
+    contenders: Ints, offsets: Ints, slot_offsets: Ints, neighbors: Ints
 ) -> tuple[Floats, Floats]:
-    values, projections = np.empty(len(offsets) - 1), np.empty(offsets[-1])
+    values, projections = np.zeros(len(offsets) - 1), np.zeros(offsets[-1])
     diagonal, beside = np.empty(MAX_STEPS), np.empty(MAX_STEPS)
-    for index in range(len(values)):
+    for index in contenders:
         first, last = offsets[index], offsets[index + 1]
         component = Component(slot_offsets[first : last + 1], neighbors)
         values[index] = _project(component, diagonal, beside, projections[first:last])

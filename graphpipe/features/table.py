@@ -13,18 +13,13 @@ from graphpipe.features.pagerank import pagerank
 from graphpipe.features.triangles import clustering, count_triangles
 from graphpipe.features.wl import WlOptions, wl_labels
 from graphpipe.graphs.batch import GraphBatch
-from graphpipe.settings import unknown
+from graphpipe.settings import Names, unknown
 
 NAMES = ("degree", "pagerank", "eigenvector", "triangles", "clustering", "wl")
 
 
 class FeatureOptions(WlOptions):
-    names: list[str] = Field(default=list(NAMES), min_length=1)
-
-    @field_validator("names", mode="before")
-    @classmethod
-    def _from_text(cls, names: Any) -> Any:
-        return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+    names: Names = Field(default=list(NAMES), min_length=1)
 
     @field_validator("names")
     @classmethod

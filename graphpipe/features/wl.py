@@ -4,32 +4,28 @@ They are stored data, so the scheme (docs/features.md) may never change.
 """
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from graphpipe.arrays import Hashes, Ints
 from graphpipe.compiled import compiled
 from graphpipe.graphs.attributes import hash_symbols
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.hashing import chain, mix
-from graphpipe.settings import Settings
+from graphpipe.settings import Names, Settings
 
 
 class WlOptions(Settings):
     iterations: int = Field(default=5, ge=0, le=100)
-    labels: Literal["auto", "degree", "none"] | list[str] = "auto"
+    labels: Literal["auto", "degree", "none"] | Names = Field(
+        default="auto", union_mode="left_to_right"
+    )
     """The initial labels; "auto" is the symbolic node attributes, or the degree without any."""
-    edge_labels: bool | list[str] = False
+    edge_labels: bool | Names = Field(default=False, union_mode="left_to_right")
     """Edge columns to join with each neighbour's label; true is the symbolic ones."""
-
-    @field_validator("labels", mode="before")
-    @classmethod
-    def _one_column(cls, labels: Any) -> Any:
-        named = isinstance(labels, str) and labels not in ("auto", "degree", "none")
-        return [labels] if named else labels
 
     def label_columns(self, batch: GraphBatch) -> dict[str, pa.Array] | None:
         """The columns that make the initial labels, or None where the degree does."""

@@ -44,7 +44,7 @@ def build_adjacency(
     columns, conflicts = {}, {}
     for name in edges.drop_columns(list(ID_COLUMNS["edges"])).column_names:
         # A weight belongs to the edge, and any other value to one direction of it.
-        is_weight = name == WEIGHT and edges[name].type == NUMERIC
+        is_weight = name.lower() == WEIGHT and edges[name].type == NUMERIC
         groups = arcs
         if is_weight:
             groups = Groups.by(np.minimum(src, dst) * node_count + np.maximum(src, dst))

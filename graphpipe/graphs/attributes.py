@@ -1,9 +1,11 @@
 """Typed attribute columns of nodes or edges."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +19,13 @@ SYMBOLIC = pa.large_string()
 NUMERIC = pa.float64()
 
 
+class Doubt(NamedTuple):
+    """What makes a column's kind unclear. A table's doubts share one remedy, which can be long."""
+
+    why: str
+    remedy: str
+
+
 @dataclass(frozen=True)
 class Attributes:
     """Columns by name: text is symbolic, float64 is numeric, and null is missing.
@@ -28,7 +37,7 @@ class Attributes:
 
     table: str
     columns: Mapping[str, pa.Array] = field(default_factory=dict)
-    doubts: Mapping[str, str] = field(default_factory=dict)
+    doubts: Mapping[str, Doubt] = field(default_factory=dict)
     conflicts: Mapping[str, str] = field(default_factory=dict)
 
     def take(self, rows: Ints) -> Self:
@@ -37,40 +46,55 @@ class Attributes:
     def select(self, names: Sequence[str] | None = None) -> dict[str, pa.Array]:
         """The named columns (default: all) in name order, each with its kind settled."""
         chosen = sorted(self.columns) if names is None else self._expand(names)
-        return self._usable(chosen, {**self.conflicts, **self.doubts})
+        for name in chosen:
+            if doubt := self.doubts.get(name):
+                raise InputError(
+                    f"{self.table}: the column {name!r} holds {doubt.why}. {doubt.remedy}"
+                )
+        return self._usable(chosen)
 
     def labels(self, names: Sequence[str] | None = None) -> dict[str, pa.Array]:
         """The named columns, taken as symbols whatever their kind (default: the symbolic ones)."""
         if names is None:
             return self.select([name for name, c in self.columns.items() if c.type == SYMBOLIC])
-        return self._usable(self._expand(names), self.conflicts)
+        return self._usable(self._expand(names))
 
     def _expand(self, names: Sequence[str]) -> list[str]:
-        chosen: set[str] = set()
+        elements = defaultdict(list)
+        for column in self.columns:
+            elements[list_name(column)].append(column)
         for name in names:
-            parts = [c for c in self.columns if name in (c, list_name(c))]
-            if not parts:
-                choices = sorted(set(map(list_name, self.columns)))
-                raise ConfigError(unknown(f"attribute of {self.table}", name, choices))
-            chosen.update(parts)
-        return sorted(chosen)
+            if name not in elements and name not in self.columns:
+                raise ConfigError(unknown(f"attribute of {self.table}", name, sorted(elements)))
+        return sorted({column for name in names for column in elements.get(name, [name])})
 
-    def _usable(self, names: list[str], objections: Mapping[str, str]) -> dict[str, pa.Array]:
+    def _usable(self, names: list[str]) -> dict[str, pa.Array]:
         for name in names:
-            if name in objections:
-                raise InputError(objections[name])
+            if name in self.conflicts:
+                raise InputError(self.conflicts[name])
         return {name: self.columns[name] for name in names}
 
 
 def list_name(column: str) -> str:
     """The list column that `column` is an element of, or else `column` itself."""
-    return column.rpartition("[")[0] if column.endswith("]") else column
+    return re.sub(r"\[\d+\]$", "", column)
+
+
+def as_symbols(values: pa.Array) -> pa.Array:
+    """The values as text. A whole number reads the same as an integer, a float or a decimal."""
+    text = values.cast(SYMBOLIC)
+    if pa.types.is_decimal(values.type):
+        return pc.replace_substring_regex(text, r"\.0*$|(\.\d*[1-9])0+$", r"\1")
+    if pa.types.is_floating(values.type):
+        whole = pc.and_(pc.equal(values, pc.trunc(values)), pc.less(pc.abs(values), 2.0**63))
+        return pc.if_else(whole, values.cast(pa.int64(), safe=False).cast(SYMBOLIC), text)
+    return text
 
 
 def hash_symbols(column: pa.Array) -> Hashes:
     """The 8-byte BLAKE2b digest of each value's UTF-8 text, little-endian; 0 where missing."""
     encoded = pc.dictionary_encode(column)
-    texts = encoded.dictionary.cast(SYMBOLIC).cast(pa.large_binary()).to_pylist()
+    texts = as_symbols(encoded.dictionary).cast(pa.large_binary()).to_pylist()
     digests = b"".join(blake2b(text, digest_size=8).digest() for text in texts) + bytes(8)
     hashes: Hashes = np.frombuffer(digests, "<u8")[encoded.indices.fill_null(-1).to_numpy()]
     return hashes

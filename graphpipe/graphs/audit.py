@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from graphpipe.arrays import Bools
 from graphpipe.errors import InputError
-from graphpipe.graphs.rules import OnInvalid
+from graphpipe.graphs.rules import ID_COLUMNS, OnInvalid
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Audit:
         if not invalid.any():
             return rows
         bad = rows.filter(invalid)
-        ids = {name: bad[name] for name in REJECTED.names[1:-1] if name in bad.column_names}
+        ids = {name: bad[name] for name in ID_COLUMNS[table]}
         record = dict.fromkeys(REJECTED.names, pa.nulls(len(bad))) | ids
         record |= {"table": pa.repeat(table, len(bad)), "reason": pa.repeat(fault.reason, len(bad))}
         self.rejected.append(pa.table(record).cast(REJECTED))
@@ -51,6 +51,11 @@ class Audit:
             row = ", ".join(f"{name} = {_show(column[0])}" for name, column in ids.items())
             self.example = f"{table}: {fault.reason} ({row}). {fault.remedy}"
         return rows.filter(~invalid)
+
+    def deselect(self, rows: pa.Table, unwanted: Bools) -> pa.Table:
+        """Count the rows that belong to something filtered out, and return the others."""
+        self.counts["deselected_rows"] += int(unwanted.sum())
+        return rows.filter(~unwanted)
 
     def rejected_table(self) -> pa.Table:
         return pa.concat_tables([REJECTED.empty_table(), *self.rejected])

@@ -39,8 +39,8 @@ def pack(tables: Tables, rules: Rules) -> Packed:
         if graphs is None:
             return rows
         unlisted = positions(rows["graph_id"], graphs["graph_id"]) < 0
-        if "graphs" in rules.narrowed:
-            return rows.filter(~unlisted)
+        if ("graphs", table) in rules.narrowed:
+            return audit.deselect(rows, unlisted)
         return audit.reject(table, rows, unlisted, UNKNOWN_GRAPH)
 
     nodes = None if tables.nodes is None else usable("nodes", tables.nodes)
@@ -49,6 +49,8 @@ def pack(tables: Tables, rules: Rules) -> Packed:
         nodes = endpoints(edges)
     if graphs is None:
         graphs = pa.table({"graph_id": pc.unique(nodes["graph_id"]).sort()})
+    elif ("edges" if tables.nodes is None else "nodes", "graphs") in rules.narrowed:
+        graphs = graphs.filter(pc.is_in(graphs["graph_id"], nodes["graph_id"]))
     graph_ids = graphs["graph_id"].combine_chunks()
     node_ids = pc.unique(nodes["id"]).sort()
 
@@ -60,8 +62,8 @@ def pack(tables: Tables, rules: Rules) -> Packed:
     keys = node_keys(nodes, "id")
     src, dst = (positions(pa.array(node_keys(edges, e)), pa.array(keys)) for e in ("src", "dst"))
     dangling = (src < 0) | (dst < 0)
-    if "nodes" in rules.narrowed:
-        edges = edges.filter(~dangling)
+    if ("nodes", "edges") in rules.narrowed:
+        edges = audit.deselect(edges, dangling)
     else:
         edges = audit.reject("edges", edges, dangling, UNKNOWN_NODE)
     adjacency = build_adjacency(edges, src[~dangling], dst[~dangling], len(nodes), rules, audit)

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
+from graphpipe.graphs.attributes import Doubt
+
 MergeRule = Literal["sum", "mean", "min", "max"]
 OnInvalid = Literal["error", "drop_rows", "drop_graphs"]
 
@@ -40,9 +42,9 @@ class Rules:
 
     on_invalid: OnInvalid = "error"
     merge: Mapping[str, MergeRule] = field(default_factory=dict)
-    doubts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """By table and column, the message for an attribute of unclear kind."""
-    narrowed: frozenset[str] = frozenset()
-    """Tables that a filter cut by a column of their own; rows that refer to the rest go too."""
+    doubts: Mapping[str, Mapping[str, Doubt]] = field(default_factory=dict)
+    """By table and column, each attribute of unclear kind."""
+    narrowed: frozenset[tuple[str, str]] = frozenset()
+    """(a, b) where a filter cut table a by a column that b lacks: b follows that cut."""
     unnamed: bool = False
     """Whether the input had no `graph_id` column."""

@@ -1,5 +1,7 @@
 """The Weisfeiler-Lehman subtree kernel (Shervashidze et al., 2011)."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from graphpipe.features.wl import WlOptions, wl_labels
@@ -10,6 +12,8 @@ from graphpipe.pairwise.method import Fitted
 
 class WlKernel(CountKernel, WlOptions):
     """The dot product of two graphs' counts of WL labels, over rounds 0 to `iterations`."""
+
+    name: ClassVar[str] = "wl"
 
     def fit(self, batch: GraphBatch) -> Fitted:
         columns = self.label_columns(batch)

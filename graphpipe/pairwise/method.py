@@ -31,6 +31,7 @@ class PairMethod(Settings, Generic[Prepared]):
     the driver is free to cut, mirror and reorder the work.
     """
 
+    name: ClassVar[str]
     prepared_type: ClassVar[Any]
     """The NamedTuple of arrays that `prepare` puts in its blocks."""
 

@@ -40,7 +40,9 @@ def _common_type(tables: dict[str, ParquetTable], members: list[tuple[str, Colum
     for name, column in members:
         table, kind = tables[name], column.type
         if column.stored_as in table.partitions:
-            folder_names += [piece.partition.get(column.stored_as) for piece in table.pieces]
+            folder_names += [
+                piece.partition.get(column.stored_as.lower()) for piece in table.pieces
+            ]
         elif not table.pieces or pa.types.is_null(kind):
             continue  # writers invent a type for a column without values
         elif pa.types.is_floating(kind) or pa.types.is_decimal(kind):

@@ -2,94 +2,115 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from graphpipe.arrays import cut_by_weight
 from graphpipe.errors import ConfigError, InputError
+from graphpipe.storage.footers import Layout, merge_footers, plain_values, read_footer, reading
 
 PIECE_ROWS = 1_000_000
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 Where = Mapping[str, Sequence[Any]]
+Partition = dict[str, str | None]
+"""The values in a file's path, by lower-case column name."""
 
 
 class Piece(NamedTuple):
-    """Some row groups of one file, with the partition values in its path."""
+    """Some row groups of one file."""
 
     file: Path
     row_groups: range
-    partition: dict[str, str | None]
+    partition: Partition
     rows: int
 
     def read(self, columns: Collection[str], where: Where) -> pa.Table:
-        """Those of the columns that the piece has, in the rows that match."""
-        with _reading(self.file), pq.ParquetFile(self.file) as file:
-            stored = [name for name in file.schema_arrow.names if name in {*columns, *where}]
-            rows = file.read_row_groups(self.row_groups, stored, use_pandas_metadata=False)
-        for name, value in self.partition.items():
-            if name in columns and name not in stored:
-                rows = rows.append_column(name, pa.repeat(pa.scalar(value, "string"), self.rows))
-        for name in where.keys() - self.partition.keys():
-            rows = (
-                rows.filter(_matches(name, rows[name], where[name])) if name in stored else rows[:0]
-            )
+        """The columns, in the rows that match. One that the file lacks is null."""
+        filters = [name for name in where if name.lower() not in self.partition]
+        with reading(self.file), pq.ParquetFile(self.file) as file:
+            names = file.schema_arrow.names
+            known = {name.lower(): name for name in names} | {name: name for name in names}
+            stored = {n: known.get(n) or known.get(n.lower()) for n in [*columns, *filters]}
+            found = file.read_row_groups(self.row_groups, list(filter(None, set(stored.values()))))
+            arrays = {
+                name: plain_values(found[own]) if own else self._constant(name)
+                for name, own in stored.items()
+            }
+        rows = pa.table(arrays)
+        for name in filters:
+            rows = rows.filter(_matches(name, rows[name], where[name]))
         return rows
+
+    def _constant(self, name: str) -> pa.Array:
+        return pa.repeat(self.partition.get(name.lower()), self.rows)
 
 
 @dataclass(frozen=True)
 class ParquetTable:
     path: Path
-    schema: pa.Schema
-    """The stored columns of all files, then the partition columns as text."""
+    layout: Layout
+    """Its fields end with the partition columns, as text."""
     partitions: frozenset[str]
+    """The columns that stand in folder names only."""
     where: Where
-    """The part of the filter that names this table's columns."""
+    """The part of the filter that names this table's columns, in lower case."""
     pieces: list[Piece]
 
     @classmethod
     def open(cls, path: Path, where: Where) -> Self:
         """List the files in the selected partitions, and read their footers."""
+        where = {name.lower(): values for name, values in where.items()}
         files = {file: _partition_of(file.relative_to(path)) for file in _data_files(path)}
-        partitions = frozenset(name for partition in files.values() for name in partition)
-        wanted = {n: set(map(_as_text, where[n])) for n in partitions if n in where}
-        chosen = [f for f, p in files.items() if all(p.get(n) in vs for n, vs in wanted.items())]
-        if not chosen:
-            what = "partition that matches input.where" if files else "Parquet file"
-            raise InputError(f"{path} holds no {what}")
+        if not files:
+            raise InputError(f"{path} holds no Parquet file")
+        in_paths = {name for partition in files.values() for name in partition}
+        for name in sorted(in_paths & where.keys()):
+            files = _select_partitions(path, files, name, where[name])
         with ThreadPoolExecutor() as pool:
-            footers = list(pool.map(_footer, chosen))
-        with _reading(path):
-            schema = pa.unify_schemas([s for s, _ in footers], promote_options="permissive")
-        for name in sorted(partitions - set(schema.names)):
-            schema = schema.append(pa.field(name, pa.string()))
+            footers = list(pool.map(read_footer, files))
+        layout = merge_footers(footers)
+        stored = {name.lower() for name in layout.fields}
+        layout.fields.update({n: pa.field(n, pa.string()) for n in sorted(in_paths - stored)})
         pieces = [
-            Piece(file, range(len(sizes))[part], files[file], int(sizes[part].sum()))
-            for file, (_, sizes) in zip(chosen, footers, strict=True)
+            Piece(footer.file, range(len(sizes))[part], files[footer.file], int(sizes[part].sum()))
+            for footer in footers
+            for sizes in [footer.row_groups]
             for part in cut_by_weight(sizes, PIECE_ROWS)
+            if sizes[part].sum()
         ]
-        own_filter = {name: values for name, values in where.items() if name in schema.names}
-        return cls(path, schema, partitions, own_filter, [p for p in pieces if p.rows])
+        row_filter = {name: where[name] for name in where.keys() & (stored - in_paths)}
+        if row_filter and not any(len(piece.read([], row_filter)) for piece in pieces):
+            raise InputError(f"No row of {path} matches input.where: {row_filter}")
+        own_filter = {name: where[name] for name in where.keys() & (stored | in_paths)}
+        return cls(path, layout, frozenset(in_paths - stored), own_filter, pieces)
 
-    def head(self, column: str, rows: int) -> pa.ChunkedArray:
-        """The first values of a stored column that are not null, `rows` at most."""
-        kind = self.schema.field(column).type
-        chunks: list[pa.Array] = []
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema(self.layout.fields.values())
+
+    def sample(self, columns: Collection[str], rows: int) -> dict[str, pa.ChunkedArray]:
+        """The values that are not null in about the first `rows`; further on, if there are none."""
+        chunks: dict[str, list[pa.Array]] = {name: [] for name in columns}
+        seen = 0
         for piece in self.pieces:
-            found = piece.read([column], self.where)
-            if column in found.column_names:
-                chunks += found[column].cast(kind).drop_null().chunks
-            if sum(map(len, chunks)) >= rows:
+            wanted = [name for name in chunks if seen < rows or not chunks[name]]
+            if not wanted:
                 break
-        return pa.chunked_array(chunks, kind)[:rows]
+            found = piece.read(wanted, self.where)
+            seen += len(found)
+            for name in wanted:
+                if len(values := found[name].drop_null()[:rows]):
+                    chunks[name] += values.cast(self.layout.fields[name].type).chunks
+        return {
+            name: pa.chunked_array(chunks[name], self.layout.fields[name].type) for name in chunks
+        }
 
 
 def _data_files(path: Path) -> list[Path]:
@@ -113,42 +134,36 @@ def _visible_files(folder: Path) -> Iterator[Path]:
             yield entry
 
 
-def _partition_of(relative: Path) -> dict[str, str | None]:
+def _partition_of(relative: Path) -> Partition:
     pairs = (map(unquote, part.split("=", 1)) for part in relative.parent.parts if "=" in part)
-    return {name: None if value == HIVE_NULL else value for name, value in pairs}
+    return {name.lower(): None if value == HIVE_NULL else value for name, value in pairs}
 
 
-def _footer(file: Path) -> tuple[pa.Schema, Any]:
-    """The schema, without encodings that do not change the values, and the row group sizes."""
-    with _reading(file), pq.ParquetFile(file) as parquet:
-        schema, metadata = parquet.schema_arrow, parquet.metadata
-    sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
-    fields = [field.with_type(_decoded(field.type)) for field in schema]
-    return pa.schema(fields, schema.metadata), np.array(sizes, dtype=np.int64)
+def _select_partitions(
+    path: Path, files: dict[Path, Partition], name: str, values: Sequence[Any]
+) -> dict[Path, Partition]:
+    def is_wanted(text: str) -> bool:
+        return text in map(_as_text, values) or (text.isdecimal() and int(text) in values)
 
-
-def _decoded(kind: pa.DataType) -> pa.DataType:
-    if pa.types.is_dictionary(kind):
-        return _decoded(kind.value_type)
-    return pa.string() if kind in (pa.large_string(), pa.string_view()) else kind
+    texts = {text for partition in files.values() if (text := partition.get(name)) is not None}
+    if not (wanted := set(filter(is_wanted, texts))):
+        raise InputError(
+            f"No partition of {path} matches input.where.{name} = {values}. "
+            f"Its last values are: {', '.join(sorted(texts)[-5:])}"
+        )
+    return {file: partition for file, partition in files.items() if partition.get(name) in wanted}
 
 
 def _matches(name: str, column: pa.ChunkedArray, values: Sequence[Any]) -> pa.ChunkedArray:
-    kind = _decoded(column.type)
+    if column.null_count == len(column):
+        return column.is_valid()
     try:
-        wanted = pa.array(map(_as_text, values), pa.string()).cast(kind)
+        return pc.is_in(column, pa.array(map(_as_text, values), pa.string()).cast(column.type))
     except pa.ArrowException:
-        raise ConfigError(f"input.where.{name}: {values} are not values of type {kind}") from None
-    return pc.is_in(column.cast(kind), value_set=wanted)
+        raise ConfigError(
+            f"input.where.{name}: {values} are not values of type {column.type}"
+        ) from None
 
 
 def _as_text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"Cannot read {path} as Parquet: {error}") from None

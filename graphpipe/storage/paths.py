@@ -17,7 +17,7 @@ def local_path(location: Location, base: Path = Path()) -> Path:
     if "://" in text:
         scheme = text.partition("://")[0]
         raise ConfigError(f"{scheme}:// paths are not supported; use a local or mounted folder")
-    return (base / Path(text).expanduser()).resolve()
+    return (base / os.path.expanduser(text)).resolve()  # noqa: PTH111 (pathlib's can raise)
 
 
 def _validate(value: Any) -> Any:

@@ -9,16 +9,18 @@ from typing import Any, NamedTuple, Self
 import pyarrow as pa
 
 from graphpipe.errors import ConfigError, InputError
+from graphpipe.graphs.attributes import list_name
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import Packed, pack
 from graphpipe.graphs.rules import ID_COLUMNS, Rules, Tables
 from graphpipe.settings import unknown
-from graphpipe.storage.columns import Column, doubts_of, plan_columns
+from graphpipe.storage.columns import Column
 from graphpipe.storage.ids import settle_id_types
 from graphpipe.storage.input_config import InputConfig
 from graphpipe.storage.manifest import digest
 from graphpipe.storage.parquet_table import ParquetTable, Piece, Where
 from graphpipe.storage.paths import local_path
+from graphpipe.storage.roles import doubts_of, plan_columns
 
 log = logging.getLogger(__name__)
 
@@ -38,18 +40,16 @@ class Reader(NamedTuple):
         stored = piece.read([column.stored_as for column in self.columns], self.where)
         arrays = []
         for column in self.columns:
-            present = column.stored_as in stored.column_names
             try:
-                arrays += column.convert(
-                    stored[column.stored_as] if present else pa.nulls(len(stored))
-                )
-            except pa.ArrowException as error:
+                arrays += column.convert(stored[column.stored_as])
+            except (pa.ArrowException, ValueError) as error:
                 taken_as = "an id" if column.role == "id" else column.role
                 message = f"{piece.file}: cannot take {column.stored_as!r} as {taken_as}: {error}"
                 raise InputError(message) from None
-        if len(arrays) < len(self.schema):
+        schema = self.schema
+        if len(arrays) < len(schema):
             arrays.insert(0, pa.repeat(0, len(stored)))
-        return pa.table(arrays, schema=self.schema)
+        return pa.table(arrays, schema=schema)
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class Source:
             )
         tables = {name: ParquetTable.open(path, config.where) for name, path in paths.items()}
         for column in config.where:
-            if not any(column in table.where for table in tables.values()):
-                stored = sorted({n for table in tables.values() for n in table.schema.names})
+            if not any(column.lower() in table.where for table in tables.values()):
+                stored = sorted({n for table in tables.values() for n in table.layout.fields})
                 raise ConfigError(f"input.where: {unknown('column', column, stored)}")
         columns = {name: plan_columns(name, t, config.table(name)) for name, t in tables.items()}
         _check_merge_rules(config, columns["edges"])
@@ -78,12 +78,12 @@ class Source:
 
     @property
     def rules(self) -> Rules:
-        edge_filter = self.tables["edges"].where.keys()
+        filters = {name: table.where.keys() for name, table in self.tables.items()}
         return Rules(
             on_invalid=self.config.on_invalid,
             merge=self.config.merge,
             doubts={name: doubts_of(name, columns) for name, columns in self.columns.items()},
-            narrowed=frozenset(n for n, t in self.tables.items() if t.where.keys() - edge_filter),
+            narrowed=frozenset((a, b) for a in filters for b in filters if filters[a] - filters[b]),
             unnamed=all(column.name != "graph_id" for column in self.columns["edges"]),
         )
 
@@ -153,7 +153,8 @@ def _find_table(config: InputConfig, name: str) -> Path | None:
 
 
 def _check_merge_rules(config: InputConfig, columns: list[Column]) -> None:
-    roles = {c.name: c.role for c in columns if c.role not in ("id", "unused")}
+    used = [c for c in columns if c.role not in ("id", "unused")]
+    roles = {list_name(c.name): c.role for c in used}
     for name, rule in config.merge.items():
         if name not in roles:
             raise ConfigError(f"input.merge: {unknown('edge attribute', name, roles)}")

@@ -30,6 +30,7 @@ def sine_wave(n):
         ("eigenvector", P(17), sine_wave(17)),
         ("eigenvector", P(500), sine_wave(500)),
         ("eigenvector", P(3000), sine_wave(3000)),
+        ("eigenvector", union(K(4), P(2000)), [0.5] * 4 + [0] * 2000),
         ("triangles", nx.diamond_graph(), [1, 2, 2, 1]),
         ("clustering", nx.diamond_graph(), [1, 2 / 3, 2 / 3, 1]),
         ("clustering", union(K(2), K(1)), [0, 0, 0]),

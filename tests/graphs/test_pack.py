@@ -1,3 +1,5 @@
+import tomllib
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -138,3 +140,12 @@ def test_indexing_keeps_the_callers_order():
     assert_array_equal(chosen.node_offsets, expected.node_offsets)
     assert chosen.edge_attributes.columns == expected.edge_attributes.columns
     assert [len(graph) for graph in chosen] == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(("name", "values"), [("amount [EUR]", [1.0, 3.0]), ("Weight", [2, 2])])
+def test_the_suggested_merge_rule_works(load, name, values):
+    edges = {"src": [1, 1], "dst": [2, 2], name: values}
+    with pytest.raises(graphpipe.GraphpipeError) as stop:
+        slots(load(edges).batch, name)
+    pasted = tomllib.loads(str(stop.value).split("\n\n")[1])["input"]
+    assert slots(load(edges, **pasted).batch, name) == {(1, 2): 4, (2, 1): 4}

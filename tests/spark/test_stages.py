@@ -151,6 +151,7 @@ def test_the_warehouse_example(spark, tmp_path):
     [rejected] = pq.read_table(tmp_path / "out/rejected").to_pylist()
     assert (rejected["table"], rejected["graph_id"], rejected["dst"]) == ("edges", "199", "?")
     distances = manifest(tmp_path / "out/distances/similar_cases")
+    assert distances["config"]["method"] == "heom"
     assert distances["rows"] == 199 * 199
     assert distances["fitted"]["edges"] == {"amount": [10, 10]}
     assert distances["counts"]["rejected_graphs"] == 1

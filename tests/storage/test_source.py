@@ -1,6 +1,8 @@
 import re
 import tomllib
 from datetime import date
+from decimal import Decimal
+from uuid import UUID
 
 import duckdb
 import numpy as np
@@ -154,6 +156,22 @@ def test_one_graph_has_features_but_no_pairs(tmp_path):
         ({"edges": EDGES | {"src": [np.nan, 2, 1]}}, {}, "src is null"),
         ({"edges": EDGES | {"src": [True] * 3}}, {}, "ids are integers or strings"),
         ({"edges": EDGES | {"src": list("121")}}, {}, "all integers or all strings"),
+        (
+            {"edges": EDGES | {"src": [2.0**53, 2, 1]}},
+            {},
+            "too large to have kept all their digits",
+        ),
+        ({"edges": EDGES | {"src": np.float32([2**24, 2, 1])}}, {}, "too large to have kept"),
+        ({"edges": EDGES}, {"where": {"src": 9}}, "No row of"),
+        ({"edges": {"graphId": [1], "src": [1], "dst": [2]}}, {}, 'graph_id = "graphId"'),
+        (
+            {
+                "edges": EDGES,
+                "graphs": pd.DataFrame({"target": [0, 1]}, pd.RangeIndex(1, 3, name="graph_id")),
+            },
+            {},
+            "reset_index()",
+        ),
         ({"edges": EDGES, "nodes": {"id": [1]}}, {}, "but nodes has none"),
     ],
 )
@@ -179,3 +197,68 @@ def test_table_formats_with_deletes_are_refused(tmp_path, name, marker, path):
     (tmp_path / "edges" / marker).touch()
     with pytest.raises(GraphpipeError, match=f"is a.? {name} table"):
         read_graphs(tmp_path, edges={"path": path})
+
+
+def test_a_filter_on_rows_leaves_out_the_graphs_that_it_empties(tmp_path):
+    edges, graphs = EDGES | {"day": ["a", "a", "b"]}, {"graph_id": [1, 2], "target": [5, 6]}
+    write_input(tmp_path, edges=edges, graphs=graphs)
+    assert read_graphs(tmp_path, where={"day": "b"}).targets.tolist() == [6]
+    write_input(tmp_path, nodes=NODES, graphs=graphs | {"day": ["a", "b"]})
+    chosen = read_graphs(tmp_path, where={"day": "b"})
+    assert (chosen.ids.tolist(), chosen.edge_attributes.select()) == ([2], {})
+
+
+def test_partitions_match_in_any_case_and_padding(tmp_path):
+    for month, rows in (("01", slice(2)), ("02", slice(2, 3))):
+        write_input(tmp_path / f"edges/Month={month}", part=pa.table(EDGES)[rows])
+    assert read_graphs(tmp_path, where={"month": 2}).ids.tolist() == [2]
+    with pytest.raises(GraphpipeError, match=r"No partition .* values are: 01, 02"):
+        read_graphs(tmp_path, where={"month": 3})
+
+
+def read_parts(folder, *parts):
+    """The node attributes of a table that has a file for each part."""
+    write_input(folder / "nodes", **{f"part{i}": part for i, part in enumerate(parts)})
+    graphs = read_graphs(write_input(folder, edges={"src": [1], "dst": [2]}))
+    return {name: column.to_pylist() for name, column in graphs.node_attributes.select().items()}
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ([{"id": [1], "label": ["a"]}, {"ID": [2], "Label": ["b"]}], {"label": ["a", "b"]}),
+        ([{"id": [1], "x": [[0.5]]}, {"id": [2]}], {"x[0]": [0.5, None]}),
+        ([pd.DataFrame({"id": [1], "x": [np.nan]}), {"id": [2], "x": ["b"]}], {"x": [None, "b"]}),
+        ([pd.DataFrame({"id": [], "x": []}), {"id": [1, 2], "x": ["a", "b"]}], {"x": ["a", "b"]}),
+        ([pd.DataFrame({"id": [1]}), pd.DataFrame({"id": [2]}, index=[7])], {}),
+        ([{"id": [1], "at": [date(2027, 1, 1)]}, {"id": [2], "at": [{"a": 1}]}], {}),
+        ([{"id": [1, 2], "x": pa.nulls(2, pa.string()), "y": pa.nulls(2, pa.int32())}], {}),
+        (
+            [{"id": [1], "label": [12345678901]}, {"id": [2], "label": [12345678901.0]}],
+            {"label": ["12345678901"] * 2},
+        ),
+        ([{"id": [1, 2], "label": [Decimal("70.00"), Decimal("0.50")]}], {"label": ["70", "0.5"]}),
+    ],
+)
+def test_parts_from_different_writers_make_one_table(tmp_path, parts, expected):
+    assert read_parts(tmp_path, *parts) == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [
+        (pd.DataFrame({"id": [], "x": []}), "'x' holds integers"),
+        ({"id": [3], "x": ["a"]}, r"'x' holds int64 in \S*part0.parquet but string in \S*part1"),
+        ({"id": ["3"]}, r"nodes.id is int64 in \S*part0.parquet but string in \S*part1"),
+    ],
+)
+def test_parts_that_leave_a_column_unclear(tmp_path, other, message):
+    with pytest.raises(GraphpipeError, match=message):
+        read_parts(tmp_path, {"id": [1, 2], "x": [3, 4]}, other)
+
+
+def test_uuids_are_ids(tmp_path):
+    ids = [str(UUID(int=n)) for n in (1, 2)]
+    edges = duckdb.sql(f"SELECT '{ids[0]}'::UUID AS src, '{ids[1]}'::UUID AS dst")
+    edges.write_parquet(str(tmp_path / "edges.parquet"))
+    assert read_graphs(tmp_path).node_ids.to_pylist() == ids

@@ -15,6 +15,7 @@ from graphpipe.features.table import FeatureOptions
 from graphpipe.features.triangles import clustering
 from graphpipe.features.wl import WlOptions, hash_degrees, refine
 from graphpipe.graphs.batch import GraphBatch
+from graphpipe.progress import progress
 from graphpipe.spark.large import spectral
 from graphpipe.spark.large.frame import Frame, build_frame, settled, tuned_for_iteration
 from graphpipe.spark.large.shards import Shards
@@ -111,16 +112,18 @@ def _wl_labels(frame: Frame, iterations: int, by_degree: bool) -> DataFrame:
         state = settled(
             frame.vertices.select("id", "degree").mapInArrow(from_degrees, state.schema)
         )
-    for done in range(iterations):
-        seen = F.array(AggregateMessages.src[f"wl_{done}"], AggregateMessages.edge["label"])
-        inboxes = GraphFrame(state, frame.edges).aggregateMessages(
-            [F.flatten(F.collect_list(AggregateMessages.msg)).alias("inbox")],
-            sendToDst=[seen],
-            intermediate_storage_level=StorageLevel.MEMORY_AND_DISK,
-        )
-        schema = state.withColumn(f"wl_{done + 1}", F.col("wl_0")).schema
-        state = settled(state.join(inboxes, "id", "left").mapInArrow(_refine_round, schema))
-        inboxes.unpersist()
+    with progress("WL labels", iterations) as report:
+        for done in range(iterations):
+            seen = F.array(AggregateMessages.src[f"wl_{done}"], AggregateMessages.edge["label"])
+            inboxes = GraphFrame(state, frame.edges).aggregateMessages(
+                [F.flatten(F.collect_list(AggregateMessages.msg)).alias("inbox")],
+                sendToDst=[seen],
+                intermediate_storage_level=StorageLevel.MEMORY_AND_DISK,
+            )
+            schema = state.withColumn(f"wl_{done + 1}", F.col("wl_0")).schema
+            state = settled(state.join(inboxes, "id", "left").mapInArrow(_refine_round, schema))
+            inboxes.unpersist()
+            report(done + 1)
     return state
 
 

@@ -50,7 +50,7 @@ def pack_shards(
     if "graphs" in source.tables:
         rows = [part.rows for part in rows_of("graphs").collect()]
         graphs = pa.concat_tables([source.reader("graphs").schema.empty_table(), *rows])
-        batch, graphs_audit = pack(Tables(no_edges, graphs=graphs), rules)
+        batch, graphs_audit = pack(Tables(no_edges, graphs=graphs), Rules())
         listed = pa.table({"graph_id": batch.graph_ids})
     blank = Tables(no_edges, source.empty_tables().nodes, listed)
 

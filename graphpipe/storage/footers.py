@@ -1,0 +1,105 @@
+"""One schema for the files of a table, which different writers may have written differently."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from graphpipe.arrays import Ints
+from graphpipe.errors import InputError
+
+
+class Footer(NamedTuple):
+    file: Path
+    schema: pa.Schema
+    metadata: pq.FileMetaData
+
+    @property
+    def row_groups(self) -> Ints:
+        groups = map(self.metadata.row_group, range(self.metadata.num_row_groups))
+        return np.array([group.num_rows for group in groups], np.int64)
+
+    def is_blank(self, name: str) -> bool:
+        """Whether the statistics show a column to be all null, so that its type means nothing."""
+        paths = [column.path for column in self.metadata.schema]
+        if name not in paths:
+            return False
+        groups = map(self.metadata.row_group, range(self.metadata.num_row_groups))
+        found = (group.column(paths.index(name)).statistics for group in groups)
+        return bool(sum(s.null_count or 0 for s in found if s) == self.metadata.num_rows)
+
+
+class Layout(NamedTuple):
+    fields: dict[str, pa.Field]
+    """By each column's first spelling."""
+    clashes: dict[str, str]
+    """For a column whose files disagree on its type, two of them."""
+    index_columns: frozenset[str]
+    range_indexes: frozenset[str]
+    """The pandas indexes that are stored as a start and a step, and not as a column."""
+
+
+def read_footer(file: Path) -> Footer:
+    with reading(file), pq.ParquetFile(file) as parquet:
+        return Footer(file, parquet.schema_arrow, parquet.metadata)
+
+
+def merge_footers(footers: Sequence[Footer]) -> Layout:
+    footers = [footer for footer in footers if footer.metadata.num_rows] or footers[:1]
+    versions: dict[str, list[tuple[pa.Field, Footer]]] = defaultdict(list)
+    spellings: dict[str, str] = {}
+    for footer in footers:
+        names = set(footer.schema.names)
+        for field in footer.schema:
+            first = spellings.setdefault(field.name.lower(), field.name)
+            versions[field.name if first in names else first].append((field, footer))
+
+    fields, clashes = {}, {}
+    for name, found in versions.items():
+        if len({plain_type(field.type) for field, _ in found}) > 1:
+            found = [(f, footer) for f, footer in found if not footer.is_blank(f.name)] or found[:1]
+        files = {plain_type(field.type): footer.file for field, footer in found}
+        try:
+            schemas = [pa.schema({name: kind}) for kind in files]
+            kind = pa.unify_schemas(schemas, promote_options="permissive").types[0]
+        except pa.ArrowException:
+            kind = next(iter(files))
+            clashes[name] = " but ".join(f"{kind} in {file}" for kind, file in files.items())
+        fields[name] = found[0][0].with_name(name).with_type(kind)
+
+    indexes = [
+        i for f in footers for i in (f.schema.pandas_metadata or {}).get("index_columns", ())
+    ]
+    stored = frozenset(index for index in indexes if isinstance(index, str))
+    ranges = frozenset(index["name"] for index in indexes if isinstance(index, dict))
+    return Layout(fields, clashes, stored, ranges)
+
+
+def plain_type(kind: pa.DataType) -> pa.DataType:
+    """The type without the encodings that do not change its values. A UUID is its text."""
+    if pa.types.is_dictionary(kind):
+        return plain_type(kind.value_type)
+    if isinstance(kind, pa.BaseExtensionType):
+        return pa.string() if kind == pa.uuid() else plain_type(kind.storage_type)
+    if kind == pa.float16():
+        return pa.float32()
+    return pa.string() if kind in (pa.large_string(), pa.string_view()) else kind
+
+
+def plain_values(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    if values.type == pa.uuid():
+        return pa.chunked_array([[uuid and str(uuid) for uuid in values.to_pylist()]], pa.string())
+    return values.cast(plain_type(values.type))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"Cannot read {path} as Parquet: {error}") from None
