@@ -11,9 +11,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from graphpipe.arrays import Floats, Ints, offsets_of, take_runs
-from graphpipe.compiled import compiled
+from graphpipe.compiled import compiled, inlined
 from graphpipe.errors import GraphpipeError
 from graphpipe.features.lanczos import RESIDUAL, TIE, top_ritz_pair
+from graphpipe.features.neighbors import neighbor_sum
 from graphpipe.graphs.batch import GraphBatch
 
 MAX_STEPS = 200_000
@@ -29,7 +30,8 @@ class Component(NamedTuple):
 def eigenvector(batch: GraphBatch) -> Floats:
     size = len(batch.node_ids)
     adjacency = (np.ones(len(batch.neighbors)), batch.neighbors, batch.slot_offsets)
-    _, component_of = connected_components(csr_array(adjacency, (size, size)), directed=False)
+    # The matrix is symmetric, and the search for strong components needs no transpose.
+    _, component_of = connected_components(csr_array(adjacency, (size, size)), connection="strong")
     order = np.argsort(component_of, kind="stable")
     offsets = offsets_of(np.bincount(component_of))
     place = np.empty(size, np.int64)
@@ -112,17 +114,15 @@ def _project(component: Component, diagonal: Floats, beside: Floats, out: Floats
     return ritz.value
 
 
-@compiled
+@inlined
 def _lanczos_step(
     component: Component, current: Floats, previous: Floats, length: float
 ) -> tuple[float, float]:
     """Overwrite `previous` with the next basis vector, and return T's two new entries."""
     slot_offsets, neighbors = component
     overlap = squares = 0.0
-    for node in range(len(current)):
-        total = -length * previous[node]
-        for slot in range(slot_offsets[node], slot_offsets[node + 1]):
-            total += current[neighbors[slot]]
+    for node in range(np.uint64(len(current))):
+        total = neighbor_sum(current, slot_offsets, neighbors, node) - length * previous[node]
         previous[node] = total
         overlap += total * current[node]
     for node in range(len(current)):

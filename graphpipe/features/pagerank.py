@@ -1,16 +1,15 @@
 """PageRank with damping 0.85, summing to 1 in each graph.
 
-It is the solution of x = 0.15 + 0.85 A D^-1 x, scaled. On an undirected graph that matrix has
-real eigenvalues within the damping, so Chebyshev's acceleration applies: the error falls by 0.56
-a step in place of 0.85, and a number of steps known beforehand is enough for every graph.
+It is the solution of x = 0.15 + 0.85 A D^-1 x, scaled. On an undirected graph, x = D y makes that
+the symmetric, positive definite system (D - 0.85 A) y = 0.15, which conjugate gradients solve in a
+fraction of the steps of power iteration.
 """
-
-import math
 
 import numpy as np
 
 from graphpipe.arrays import Floats, Ints
 from graphpipe.compiled import compiled
+from graphpipe.features.neighbors import neighbor_sum
 from graphpipe.graphs.batch import GraphBatch
 
 DAMPING = 0.85
@@ -18,39 +17,42 @@ TOLERANCE = 1e-10
 
 
 def pagerank(batch: GraphBatch) -> Floats:
-    weights = np.array(chebyshev_weights(TOLERANCE))
-    return _iterate(batch.node_offsets, batch.slot_offsets, batch.neighbors, weights)
-
-
-def chebyshev_weights(tolerance: float) -> list[float]:
-    """The weights w of the steps x' = w (0.15 + 0.85 A D^-1 x) + (1 - w) (the x before).
-
-    Start from 1, or 0.15 at an isolated node. After k steps no scaled value is further than
-    2 sqrt(2) rate^k from the truth.
-    """
-    rate = (1 - math.sqrt(1 - DAMPING**2)) / DAMPING
-    steps = math.ceil(math.log(tolerance / (2 * math.sqrt(2)), rate))
-    weights = [1.0, 1 / (1 - DAMPING**2 / 2)]
-    while len(weights) < steps:
-        weights.append(1 / (1 - DAMPING**2 * weights[-1] / 4))
-    return weights
+    return _pagerank(batch.node_offsets, batch.slot_offsets, batch.neighbors)
 
 
 @compiled
-def _iterate(node_offsets: Ints, slot_offsets: Ints, neighbors: Ints, weights: Floats) -> Floats:
-    degrees = np.diff(slot_offsets)
-    ranks = np.where(degrees > 0, 1.0, 1 - DAMPING)
-    before, shares = ranks.copy(), np.empty_like(ranks)
-    for graph in range(len(node_offsets) - 1):  # a graph at a time, to stay in the cache
-        first, last = node_offsets[graph], node_offsets[graph + 1]
-        for weight in weights:
-            for node in range(first, last):
-                shares[node] = ranks[node] / max(degrees[node], 1)
-            for node in range(first, last):
-                inflow = 0.0
-                for slot in range(slot_offsets[node], slot_offsets[node + 1]):
-                    inflow += shares[neighbors[slot]]
-                stepped = weight * (1 - DAMPING + DAMPING * inflow) + (1 - weight) * before[node]
-                before[node], ranks[node] = ranks[node], stepped
-        ranks[first:last] /= ranks[first:last].sum()
+def _pagerank(node_offsets: Ints, slot_offsets: Ints, neighbors: Ints) -> Floats:
+    count = len(slot_offsets) - 1
+    ranks, direction = np.empty(count), np.empty(count)
+    degrees = np.maximum(np.diff(slot_offsets), 1).astype(np.float64)
+    residual, product = np.empty(count), np.empty(count)
+    for graph in range(len(node_offsets) - 1):
+        nodes = range(np.uint64(node_offsets[graph]), np.uint64(node_offsets[graph + 1]))
+        fit = 0.0
+        for node in nodes:
+            ranks[node], residual[node] = 0.0, 1 - DAMPING
+            direction[node] = residual[node] / degrees[node]
+            fit += residual[node] * direction[node]
+        # The sum of the errors is at most that of the residuals over 0.15, and the sum of the
+        # ranks at least 0.15 a node.
+        misfit = float(len(nodes))
+        while misfit > TOLERANCE * (1 - DAMPING) ** 2 * len(nodes):
+            curvature = 0.0
+            for node in nodes:
+                inflow = neighbor_sum(direction, slot_offsets, neighbors, node)
+                product[node] = degrees[node] * direction[node] - DAMPING * inflow
+                curvature += product[node] * direction[node]
+            step, previous_fit = fit / curvature, fit
+            fit = misfit = 0.0
+            for node in nodes:
+                ranks[node] += step * direction[node] * degrees[node]
+                residual[node] -= step * product[node]
+                fit += residual[node] ** 2 / degrees[node]
+                misfit += abs(residual[node])
+            for node in nodes:
+                direction[node] = (
+                    residual[node] / degrees[node] + fit / previous_fit * direction[node]
+                )
+        own = ranks[node_offsets[graph] : node_offsets[graph + 1]]
+        own /= own.sum()
     return ranks

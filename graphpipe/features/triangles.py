@@ -16,7 +16,7 @@ def count_triangles(slot_offsets: Ints, neighbors: Ints) -> Ints:
     degrees = np.diff(slot_offsets)
     count = len(degrees)
     offsets = np.zeros(count + 1, np.int64)
-    successors = np.empty(len(neighbors) // 2 + 1, np.int64)
+    successors = np.empty(len(neighbors) // 2 + 1, np.uint64)
     for node in range(count):
         end = offsets[node]
         for other in neighbors[slot_offsets[node] : slot_offsets[node + 1]]:
@@ -30,10 +30,10 @@ def count_triangles(slot_offsets: Ints, neighbors: Ints) -> Ints:
         for slot in range(offsets[lowest], offsets[lowest + 1]):
             marked_by[successors[slot]] = lowest
         for slot in range(offsets[lowest], offsets[lowest + 1]):
-            middle, found = successors[slot], 0
-            for onward in range(offsets[middle], offsets[middle + 1]):
-                closes = marked_by[successors[onward]] == lowest
-                triangles[successors[onward]] += closes
+            middle, found = np.int64(successors[slot]), 0
+            for top in successors[offsets[middle] : offsets[middle + 1]]:
+                closes = marked_by[top] == lowest
+                triangles[top] += closes
                 found += closes
             triangles[lowest] += found
             triangles[middle] += found

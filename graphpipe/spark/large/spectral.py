@@ -1,4 +1,4 @@
-"""PageRank and eigenvector centrality on GraphFrames, by the methods of the other route."""
+"""PageRank and eigenvector centrality on GraphFrames."""
 
 import math
 from functools import reduce
@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from graphpipe.arrays import Floats
 from graphpipe.features.eigenvector import unconverged
 from graphpipe.features.lanczos import RESIDUAL, top_ritz_pair
-from graphpipe.features.pagerank import DAMPING, chebyshev_weights
+from graphpipe.features.pagerank import DAMPING
 from graphpipe.progress import progress
 from graphpipe.spark.large.frame import Frame, by_graph, exact_sum, neighbor_sum, settled
 
@@ -19,7 +19,7 @@ MAX_STEPS = 1000
 
 
 def pagerank(frame: Frame) -> DataFrame:
-    weights = chebyshev_weights(PAGERANK_TOLERANCE)
+    weights = _chebyshev_weights()
     start = F.when(F.col("degree") > 0, 1.0).otherwise(1 - DAMPING)
     state = frame.vertices.select(
         "id", "graph", "degree", start.alias("rank"), start.alias("before")
@@ -37,6 +37,21 @@ def pagerank(frame: Frame) -> DataFrame:
             report(step + 1)
     [totals] = _graph_sums(frame, state, F.col("rank"))
     return state.select("id", (F.col("rank") / by_graph(totals)).alias("pagerank"))
+
+
+def _chebyshev_weights() -> list[float]:
+    """The weights w of the steps x' = w (0.15 + 0.85 A D^-1 x) + (1 - w) (the x before).
+
+    Unlike conjugate gradients, these need no sums over a graph, so a step is one Spark job.
+    Start from 1, or 0.15 at an isolated node. After k steps no scaled value is further than
+    2 sqrt(2) rate^k from the truth.
+    """
+    rate = (1 - math.sqrt(1 - DAMPING**2)) / DAMPING
+    steps = math.ceil(math.log(PAGERANK_TOLERANCE / (2 * math.sqrt(2)), rate))
+    weights = [1.0, 1 / (1 - DAMPING**2 / 2)]
+    while len(weights) < steps:
+        weights.append(1 / (1 - DAMPING**2 * weights[-1] / 4))
+    return weights
 
 
 def eigenvector(frame: Frame) -> DataFrame:
