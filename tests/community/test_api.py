@@ -161,6 +161,17 @@ def test_a_member_that_is_no_node_is_named_or_dropped(tmp_path):
     assert json.loads((model / "_manifest.json").read_text())["counts"]["dropped_members"] == 1
 
 
+def test_the_graph_encoder_asks_about_integer_columns_but_not_about_names(tmp_path):
+    tables = planted_tables(**SMALL)
+    nodes = tables.pop("nodes").append_column("name", [[f"n{i}" for i in range(120)]])
+    options = QUICK | {"preset": "paper", "unseen_splits": 0}
+    write(tmp_path, **tables, nodes=nodes.append_column("age", [range(120)]))
+    with pytest.raises(InputError, match="'age' holds integers"):
+        graphpipe.train(tmp_path, tmp_path / "out", **options)
+    write(tmp_path, nodes=nodes)
+    assert graphpipe.train(tmp_path, tmp_path / "out", **options).is_dir()
+
+
 def test_keys_win_over_the_preset_and_a_dumped_config_reads_back():
     config = CommunityConfig.parse({"preset": "paper", "model": {"width": 7}})
     assert (config.model.width, config.model.dropout, config.training.epochs) == (7, 0.5, 300)

@@ -10,7 +10,6 @@ from graphpipe.community.graph import CommunityGraph
 from graphpipe.community.queries import Query
 from graphpipe.community.region import Region
 from graphpipe.compiled import compiled
-from graphpipe.errors import InputError
 from graphpipe.graphs.attributes import NUMERIC
 
 CHANNELS = 2
@@ -37,12 +36,12 @@ def scale_rows(matrix: csr_array, factors: Floats) -> csr_array:
 def numeric_columns(graph: CommunityGraph) -> dict[str, Floats]:
     """Each numeric node attribute at mean 0 and variance 1, with 0 where it is missing."""
     attributes = graph.node_attributes
-    for doubt in attributes.doubts.values():
-        if "holds integers" in doubt:  # text of unclear kind would not be used either way
-            raise InputError(doubt)
+    names = [name for name, column in attributes.columns.items() if column.type == NUMERIC]
+    # Selecting integers of unclear kind stops the run. Unclear text is of no use either way.
+    names += [name for name, doubt in attributes.doubts.items() if "integers" in doubt.why]
     columns = {}
-    for name, column in sorted(attributes.columns.items()):
-        if column.type == NUMERIC and column.null_count < len(column):
+    for name, column in attributes.select(names).items():
+        if column.null_count < len(column):
             values = column.to_numpy(zero_copy_only=False)
             columns[name] = np.nan_to_num((values - np.nanmean(values)) / (np.nanstd(values) or 1))
     return columns

@@ -18,7 +18,7 @@ from graphpipe.community.qdgcn.lessons import plan_lessons
 from graphpipe.community.qdgcn.model import PREPARED_AT_ONCE, Model
 from graphpipe.community.qdgcn.relative import Topics
 from graphpipe.community.qdgcn.steps import Stepper
-from graphpipe.community.qdgcn.workers import Workers
+from graphpipe.community.qdgcn.workers import Workers, threads_for
 from graphpipe.community.queries import Answer, in_batches
 from graphpipe.community.scoring import best_cut, count_at_cuts
 from graphpipe.community.splits import Split
@@ -85,7 +85,11 @@ class Trainer:
         if standing.epochs:
             log.info("Training %s resumes after epoch %d", self.name, standing.epochs)
 
-        with progress(f"Training {self.name}", schedule.epochs) as report:
+        values = self.config.model.region_size(self.model.graph) * self.config.model.width
+        with (
+            threads_for(schedule.batch_size * values),
+            progress(f"Training {self.name}", schedule.epochs) as report,
+        ):
             while standing.epochs < min(schedule.epochs, standing.best_epoch + schedule.patience):
                 self.train_epoch(standing.epochs)
                 standing.epochs += 1

@@ -1,9 +1,10 @@
-"""The processes of a `torchrun` job, or this one alone."""
+"""The processes of a `torchrun` job, or this one alone, and their threads."""
 
 import atexit
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from graphpipe.community.config import Device
 from graphpipe.community.qdgcn.model import choose_device
 from graphpipe.community.queries import Item
 from graphpipe.errors import ConfigError
+
+VALUES_PER_THREAD = 2**18
 
 
 class Workers(NamedTuple):
@@ -76,3 +79,17 @@ def join_workers(name: Device) -> Workers:
     if not workers.leads:
         logging.getLogger("graphpipe").setLevel(logging.WARNING)
     return workers
+
+
+@contextmanager
+def threads_for(values: int) -> Iterator[None]:
+    """Use no more threads than a layer of this size keeps busy.
+
+    More would mostly wait for each other, which is ten times slower if the cores are shared.
+    """
+    allowed = torch.get_num_threads()
+    torch.set_num_threads(min(allowed, max(values // VALUES_PER_THREAD, 1)))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(allowed)
