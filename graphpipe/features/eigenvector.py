@@ -30,8 +30,7 @@ class Component(NamedTuple):
 def eigenvector(batch: GraphBatch) -> Floats:
     size = len(batch.node_ids)
     adjacency = (np.ones(len(batch.neighbors)), batch.neighbors, batch.slot_offsets)
-    # The matrix is symmetric, and the search for strong components needs no transpose.
-    _, component_of = connected_components(csr_array(adjacency, (size, size)), connection="strong")
+    _, component_of = connected_components(csr_array(adjacency, (size, size)), directed=False)
     order = np.argsort(component_of, kind="stable")
     offsets = offsets_of(np.bincount(component_of))
     place = np.empty(size, np.int64)
