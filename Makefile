@@ -2,10 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint bench bench-full lock java
+.PHONY: demo demo-pipeline demo-community test lint bench bench-full lock java
 
-demo: java .venv/has-spark data/demo
-	@$(BIN)/graphpipe run conf/demo.toml
+demo: demo-pipeline demo-community
+	@echo "All results are in $(CURDIR)/out/demo"
+
+demo-pipeline: java .venv/has-spark data/demo
+	$(BIN)/graphpipe run conf/demo.toml
+
+demo-community: .venv/has-torch data/planted
+	$(BIN)/graphpipe run conf/demo-community.toml
+	$(BIN)/graphpipe search data/planted --model out/demo/community/qdgcn \
+		--nodes 3,7 --attributes w1 >out/demo/search.tsv
+	@head -n 6 out/demo/search.tsv
 
 test: java .venv/has-dev
 	$(BIN)/pytest
@@ -21,6 +30,8 @@ bench: java .venv/has-dev
 
 bench-full: java .venv/has-dev
 	$(BIN)/python -m benchmarks.routes
+	$(BIN)/python -m benchmarks.community_scale
+	$(BIN)/python -m benchmarks.community_accuracy
 
 # Needs uv. Keeps the pinned versions unless pyproject.toml rules them out.
 lock:
@@ -34,9 +45,13 @@ java:
 data/demo: | .venv/has-spark
 	$(BIN)/python examples/molecules.py $@
 
+data/planted: | .venv/has-torch
+	$(BIN)/python -m graphpipe.community.planted $@
+
 .venv/has-spark: EXTRAS = spark
+.venv/has-torch: EXTRAS = torch
 .venv/has-dev: EXTRAS = spark,torch,dev
-.venv/has-spark .venv/has-dev: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/has-spark .venv/has-torch .venv/has-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
 	@touch $@
 
