@@ -29,7 +29,7 @@ def paper(**model):
     return {"preset": "paper", "model": model, "unseen_splits": 0}
 
 
-BASELINES = ("every_node", "lookup", "ppr")
+BASELINES = ("every_node", "lookup", "ppr", "ppr_sweep")
 GROUPS = {
     "baselines": dict.fromkeys(BASELINES),
     "classical": dict.fromkeys(METHODS),

@@ -1,6 +1,5 @@
 """The pipeline's config: a TOML file, with overrides from the command line."""
 
-import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -17,21 +16,13 @@ from graphpipe.kernels.from_distance import DistanceKernel
 from graphpipe.pairwise.method import PairMethod, choose_method
 from graphpipe.settings import Settings
 from graphpipe.storage.input_config import InputConfig
-from graphpipe.storage.paths import LocalPath
+from graphpipe.storage.paths import LocalPath, folder_name
 
 WORKER_ROWS = 25_000_000
 """The node and edge rows of the largest graph that one worker is expected to hold."""
 
 
-def _folder_name(name: str) -> str:
-    if not re.fullmatch(r"[^\W_][\w.-]*", name):
-        raise ValueError(
-            "a section names a folder: start with a letter or digit, and use no / or space"
-        )
-    return name
-
-
-Name = Annotated[str, AfterValidator(_folder_name)]
+Name = Annotated[str, AfterValidator(folder_name)]
 
 
 class FeaturesConfig(FeatureOptions):

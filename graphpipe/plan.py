@@ -39,7 +39,9 @@ def plan_results(config: Config, source: Source) -> list[Result]:
     described = source.describe()
     results: dict[str, Result] = {}
     for name, settings in wanted.items():
-        manifest = Manifest(config=settings.model_dump(mode="json"), input=described)
+        manifest = Manifest(
+            kind=name.partition("/")[0], config=settings.model_dump(mode="json"), input=described
+        )
         if isinstance(settings, PairMethod):
             manifest.config["method"] = settings.name
         elif isinstance(settings, DistanceKernel):
@@ -54,11 +56,9 @@ def stale_results(results: list[Result], source: Source) -> list[Result]:
     """Those that must be built, checked as far as schemas and folders can tell."""
     stale = [result for result in results if not is_current(result.folder, result.manifest)]
     for result in stale:
-        for table in source.tables.values():
-            if result.folder.is_relative_to(table.path) or table.path.is_relative_to(result.folder):
-                raise ConfigError(f"The output {result.folder} overlaps the input {table.path}")
+        source.refuse_overlap(result.folder)
         _try_on_nothing(result.settings, source.empty_batch())
-        check_replaceable(result.folder)
+        check_replaceable(result.folder, result.manifest)
     return stale
 
 

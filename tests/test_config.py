@@ -63,7 +63,7 @@ def test_a_stage_keeps_its_sections_and_what_they_need(load):
         (PATHS + "[kernels.wl]\niteration = 3", "[kernels.wl], unknown key 'iteration'"),
         (PATHS + "[kernels.wl]\niterations = -1", "iterations: Input should be greater"),
         (PATHS + "[kernels.other]", "unknown method 'other'; the choices are: wl"),
-        (PATHS + '[kernels."../x"]\nmethod = "wl"', "a section names a folder"),
+        (PATHS + '[kernels."../x"]\nmethod = "wl"', "'../x' names a folder"),
         (PATHS + "[kernels]\niterations = 3", "iterations must be a section"),
         (PATHS + '[features]\nengine = "gpu"', "features.engine: Input should be 'auto'"),
         (PATHS + "[features", "not valid TOML"),

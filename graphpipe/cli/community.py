@@ -47,8 +47,8 @@ def search(
     method: Annotated[
         str | None, _option("NAME", "Or k_core, k_truss, k_clique, k_ecc, ctc, acq, atc or ppr.")
     ] = None,
-    nodes: Annotated[str | None, _option("ID,ID", "The nodes of one query.")] = None,
-    attributes: Annotated[str | None, _option("A,B", "Its attributes.")] = None,
+    nodes: Annotated[list[str] | None, _option("ID,ID", "The nodes of one query.")] = None,
+    attributes: Annotated[list[str] | None, _option("A,B", "Its attributes.")] = None,
     queries: Annotated[str | None, _option("PATH", "Or a Parquet table of queries.")] = None,
     output: Annotated[str | None, _option("PATH", "A folder for the answers, as Parquet.")] = None,
     config: ConfigFile = None,
@@ -82,5 +82,5 @@ def search(
     print(f"{len(members):,} members" if len(members) else "No community found", file=sys.stderr)
 
 
-def _items(listing: str | None) -> list[str]:
-    return [item.strip() for item in (listing or "").split(",") if item.strip()]
+def _items(listings: list[str] | None) -> list[str]:
+    return [item.strip() for item in ",".join(listings or ()).split(",") if item.strip()]

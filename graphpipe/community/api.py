@@ -12,7 +12,7 @@ from graphpipe.community.graph import CommunityGraph
 from graphpipe.community.queries import one_query, read_query_table
 from graphpipe.community.search import answer_tables, choose, searcher
 from graphpipe.community.stage import run_community
-from graphpipe.errors import ConfigError
+from graphpipe.errors import ConfigError, InputError
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.storage.input_config import InputConfig
 from graphpipe.storage.paths import Location, local_path
@@ -47,7 +47,7 @@ def search(
     The result has a row of `query_id`, `id` and `score` for each member. `options` go to the
     method, such as `k=3`. To ask again and again, keep a `CommunitySearch`.
     """
-    if (nodes is None) == (queries is None) or (nodes is None and list(attributes)):
+    if (nodes is None) == (queries is None) or (nodes is None and list(attributes or ())):
         raise ConfigError("Give either nodes, with any attributes, or a table of queries")
     prepared = CommunitySearch(input, model=model, method=method, **options)
     return prepared.many(queries) if nodes is None else prepared.one(nodes, attributes)
@@ -76,9 +76,14 @@ class CommunitySearch:
 
     def many(self, queries: Location | pa.Table) -> pa.Table:
         """Likewise for a table of `query_id`, `nodes` and, optionally, `attributes`."""
-        table = (
-            read_query_table(queries) if isinstance(queries, str | PathLike) else pa.table(queries)
-        )
+        if isinstance(queries, str | PathLike):
+            queries = read_query_table(queries)
+        try:
+            table = pa.table(queries)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"The queries must be a path, a table or a DataFrame: {error}"
+            ) from None
         return pa.concat_tables(answer_tables(self._graph, self._search, table))
 
 

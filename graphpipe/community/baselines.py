@@ -1,4 +1,4 @@
-"""What a model has to beat: every node, a lookup table, and PageRank tuned on validation."""
+"""What a model has to beat: every node, a lookup table, and PageRank, tuned and not."""
 
 from collections.abc import Iterator, Sequence
 
@@ -22,6 +22,7 @@ def baselines(graph: CommunityGraph, split: Split, scope: Scope) -> dict[str, Se
         "every_node": lambda queries: (everything for _ in queries),
         "lookup": lookup(Known.of(split.train, graph.node_count)),
         "ppr": tuned_ppr(graph, split.validation, scope).searcher(graph),
+        "ppr_sweep": PPR(**scope.model_dump(include=set(Scope.model_fields))).searcher(graph),
     }
 
 

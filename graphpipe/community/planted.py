@@ -59,7 +59,7 @@ def planted_tables(
 
 def write_planted(folder: Path, **options: Any) -> Path:
     """Publish `planted_tables` as an input folder."""
-    with publish(folder, Manifest(config=options, input={})) as staging:
+    with publish(folder, Manifest(kind="input", config=options, input={})) as staging:
         for name, table in planted_tables(**options).items():
             pq.write_table(table, staging.folder / f"{name}.parquet")
     return folder

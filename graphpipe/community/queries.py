@@ -67,13 +67,13 @@ def read_query_table(location: Location) -> pa.Table:
     return pa.concat_tables(pieces or [empty], promote_options="permissive")
 
 
-def one_query(nodes: Iterable[Any], attributes: Iterable[Any]) -> pa.Table:
+def one_query(nodes: Iterable[Any], attributes: Iterable[Any] | None) -> pa.Table:
     """A table of that query alone."""
-    columns = {"nodes": nodes, "attributes": attributes}
+    columns = {"nodes": nodes, "attributes": () if attributes is None else attributes}
     for name, values in columns.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise InputError(f"{name} is a list, as in [{values!r}]")
-    return pa.table({"query_id": [0]} | {n: [list(map(str, v))] for n, v in columns.items()})
+    return pa.table({"query_id": [0]} | {n: [list(map(_as_text, v))] for n, v in columns.items()})
 
 
 def fingerprint(table: pa.Table) -> str:
@@ -88,6 +88,9 @@ def resolve_queries(graph: CommunityGraph, table: pa.Table) -> list[Query]:
         if count > 1:
             raise InputError(f"The query_id {repeated} is repeated; give each query its own")
     if "attributes" not in table.column_names:
+        for name in table.column_names:
+            if name.lower().startswith("attr"):
+                raise InputError(f"The queries have a column {name!r}; name it 'attributes'")
         return [Query(row, row[:0]) for row in nodes]
     names = pa.array(graph.keyword_names, pa.string())
     return list(map(Query, nodes, _resolve_lists(table, "attributes", names, "attribute")))
@@ -141,6 +144,8 @@ def _resolve_lists(table: pa.Table, column: str, known: pa.Array, noun: str) -> 
 
 
 def _as_text(value: Any) -> str | None:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
     return None if value is None else str(value)
 
 

@@ -51,6 +51,8 @@ Choice = StoredModel | PPR | Method
 
 def choose(model: Location | None, method: str | None, options: Mapping[str, Any]) -> Choice:
     """The checked settings of a search, before any graph is read."""
+    if "model" in options or "method" in options:
+        raise ConfigError("model and method are not options: give them as --model or --method")
     methods: dict[str, type[Method | PPR]] = {**METHODS, "ppr": PPR}
     if model is not None and method is None:
         return StoredModel.parse({**options, "model": model})
@@ -72,12 +74,14 @@ def publish_answers(input: InputConfig, settings: Choice, queries: pa.Table, fol
     """Write the answers as a Parquet table in `folder`, unless it already holds them."""
     source = Source.open(input)
     manifest = Manifest(
+        kind="answers",
         config={"method": type(settings).__name__, **settings.model_dump(mode="json")},
         input={**source.describe(), "queries": fingerprint(queries)},
     )
     if isinstance(settings, StoredModel):
         files = sorted(settings.model.glob("model.*"))
         manifest.input["model"] = [file.stat().st_mtime_ns for file in files]
+    source.refuse_overlap(folder)
     if is_current(folder, manifest):
         return
     with publish(folder, manifest) as staging:

@@ -1,5 +1,6 @@
 """Training, validation and test queries, under the seen and the unseen protocol."""
 
+import logging
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -9,14 +10,19 @@ from pydantic import Field
 
 from graphpipe.arrays import Ints
 from graphpipe.community.graph import CommunityGraph
+from graphpipe.community.known import Known
 from graphpipe.community.queries import Example, Query, resolve_nodes, resolve_queries
 from graphpipe.errors import InputError
 from graphpipe.settings import Settings
 from graphpipe.storage.paths import LocalPath
 
+log = logging.getLogger(__name__)
+
 Protocol = Literal["seen", "unseen"]
 PARTS = ("train", "validation", "test")
 QUERY_ATTRIBUTES = 5
+SEEN_OVERLAP = 0.8
+"""The Jaccard index from which two of the user's answers count as one community."""
 
 
 class QueriesConfig(Settings):
@@ -49,6 +55,8 @@ def draw_splits(
     """The seen split, then the unseen ones if there is a community to spare."""
     places: list[tuple[Protocol, int]] = [("seen", 0), *(("unseen", n) for n in range(unseen))]
     splits = [draw_split(graph, communities, config, *place, seed) for place in places]
+    if not splits[-1].test:
+        log.warning("There is no unseen score, since that takes two communities or more")
     return [split for split in splits if split.test]
 
 
@@ -107,11 +115,11 @@ def own_splits(
 ) -> list[Split]:
     """Split the user's queries by their `split` column, or else in the configured proportions.
 
-    A test query counts as seen if a training or validation query has the same members.
+    A query's own nodes are members, listed or not. A test query counts as seen if a training or
+    validation query has nearly the same members.
     """
-    examples = list(
-        map(Example, resolve_queries(graph, table), resolve_nodes(graph, table, "members"))
-    )
+    queries, members = resolve_queries(graph, table), resolve_nodes(graph, table, "members")
+    examples = [Example(q, np.union1d(q.nodes, m)) for q, m in zip(queries, members, strict=True)]
     if "split" in table.column_names:
         parts = table["split"].to_pylist()
         if stray := set(parts) - set(PARTS):
@@ -129,9 +137,13 @@ def own_splits(
             f"The queries give {len(train)} for training and {len(validation)} for validation; "
             "at least one of each is needed"
         )
-    known = {example.members.tobytes() for example in train + validation}
-    seen = [example for example in test if example.members.tobytes() in known]
-    unseen = [example for example in test if example.members.tobytes() not in known]
+    known = Known.of(train + validation, graph.node_count)
+    seen: list[Example] = []
+    unseen: list[Example] = []
+    for example in test:
+        shared = known.holding(example.members)
+        overlap = (shared / (known.sizes + len(example.members) - shared)).max()
+        (seen if overlap >= SEEN_OVERLAP else unseen).append(example)
     return [
         Split("seen", 0, train, validation, seen),
         Split("unseen", 0, train, validation, unseen),

@@ -16,6 +16,7 @@ from graphpipe.community.splits import draw_splits, own_splits
 from graphpipe.errors import InputError
 from graphpipe.storage.input_config import InputConfig
 from graphpipe.storage.manifest import Manifest
+from graphpipe.storage.paths import folder_name
 from graphpipe.storage.publish import is_current, publish
 
 log = logging.getLogger(__name__)
@@ -23,8 +24,9 @@ log = logging.getLogger(__name__)
 
 def run_community(input: InputConfig, output: Path, name: str, config: CommunityConfig) -> Path:
     """Publish `output/community/name`, unless it is current. An interrupted run resumes."""
-    folder = output / "community" / name
+    folder = output / "community" / folder_name(name)
     source = open_labelled(input)
+    source.refuse_overlap(folder)
     if config.queries.path is None and "communities" not in source.tables:
         raise InputError(
             f"{input.path} has no communities table to draw queries from. Add one, with the "
@@ -32,6 +34,7 @@ def run_community(input: InputConfig, output: Path, name: str, config: Community
         )
     own_queries = None if config.queries.path is None else read_query_table(config.queries.path)
     manifest = Manifest(
+        kind="community",
         config=config.model_dump(mode="json", exclude={"device"}),
         input={
             **source.describe(),

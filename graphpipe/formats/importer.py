@@ -40,7 +40,7 @@ def write_imported(imported: Imported, folder: Path, origin: dict[str, str]) -> 
     source = {"path": str(folder), "where": imported.where} if imported.where else str(folder)
     config = {"input": source, "output": f"{folder}-results", **imported.stages}
     repairs = {repair: count for repair, count in imported.repairs.items() if count}
-    manifest = Manifest(config={}, input=origin, counts=repairs)
+    manifest = Manifest(kind="input", config={}, input=origin, counts=repairs)
     with publish(folder, manifest, keep=[CONFIG_NAME]) as staging:
         for name, table in imported.tables.items():
             pq.write_table(table, staging.folder / f"{name}.parquet")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -40,13 +40,30 @@ class Layout(NamedTuple):
     clashes: dict[str, str]
     """For a column whose files disagree on its type, two of them."""
     index_columns: frozenset[str]
-    range_indexes: frozenset[str]
-    """The pandas indexes that are stored as a start and a step, and not as a column."""
 
 
 def read_footer(file: Path) -> Footer:
     with reading(file), pq.ParquetFile(file) as parquet:
-        return Footer(file, parquet.schema_arrow, parquet.metadata)
+        schema, metadata, ranges = parquet.schema_arrow, parquet.metadata, range_indexes(parquet)
+    for name in ranges:
+        schema = schema.append(pa.field(name, pa.int64()))
+    return Footer(file, schema, metadata)
+
+
+def range_indexes(parquet: pq.ParquetFile) -> dict[str, range]:
+    """The named indexes that pandas stores as a start and a step, and not as a column."""
+    schema = parquet.schema_arrow
+    described = (index for index in _indexes(schema) if isinstance(index, dict) and index["name"])
+    ranges = {str(i["name"]): range(i["start"], i["stop"], i["step"]) for i in described}
+    return {
+        n: r
+        for n, r in ranges.items()
+        if len(r) == parquet.metadata.num_rows and n not in schema.names
+    }
+
+
+def _indexes(schema: pa.Schema) -> list[Any]:
+    return list((schema.pandas_metadata or {}).get("index_columns", ()))
 
 
 def merge_footers(footers: Sequence[Footer]) -> Layout:
@@ -72,12 +89,10 @@ def merge_footers(footers: Sequence[Footer]) -> Layout:
             clashes[name] = " but ".join(f"{kind} in {file}" for kind, file in files.items())
         fields[name] = found[0][0].with_name(name).with_type(kind)
 
-    indexes = [
-        i for f in footers for i in (f.schema.pandas_metadata or {}).get("index_columns", ())
-    ]
-    stored = frozenset(index for index in indexes if isinstance(index, str))
-    ranges = frozenset(index["name"] for index in indexes if isinstance(index, dict))
-    return Layout(fields, clashes, stored, ranges)
+    indexes = (index for footer in footers for index in _indexes(footer.schema))
+    return Layout(
+        fields, clashes, frozenset(i if isinstance(i, str) else i["name"] for i in indexes)
+    )
 
 
 def plain_type(kind: pa.DataType) -> pa.DataType:

@@ -25,6 +25,8 @@ class StoredFile(BaseModel):
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     package_version: str = __version__
+    kind: str
+    """What it is, such as "kernels" or "input". A result replaces only one of its own kind."""
     config: dict[str, Any]
     input: dict[str, Any]
     fitted: dict[str, Any] = {}
@@ -36,7 +38,9 @@ class Manifest(BaseModel):
     @property
     def key(self) -> str:
         """Equal for two results exactly when one can stand for the other."""
-        return digest([self.format_version, self.package_version, self.config, self.input])
+        return digest(
+            [self.format_version, self.package_version, self.kind, self.config, self.input]
+        )
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -7,13 +7,21 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from graphpipe.arrays import cut_by_weight
 from graphpipe.errors import ConfigError, InputError
-from graphpipe.storage.footers import Layout, merge_footers, plain_values, read_footer, reading
+from graphpipe.storage.footers import (
+    Layout,
+    merge_footers,
+    plain_values,
+    range_indexes,
+    read_footer,
+    reading,
+)
 
 PIECE_ROWS = 1_000_000
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -29,16 +37,25 @@ class Piece(NamedTuple):
     file: Path
     row_groups: range
     partition: Partition
+    first_row: int
     rows: int
 
     def read(self, columns: Collection[str], where: Where) -> pa.Table:
         """The columns, in the rows that match. One that the file lacks is null."""
         filters = [name for name in where if name.lower() not in self.partition]
         with reading(self.file), pq.ParquetFile(self.file) as file:
-            names = file.schema_arrow.names
+            ranges = range_indexes(file)
+            names = [*file.schema_arrow.names, *ranges]
             known = {name.lower(): name for name in names} | {name: name for name in names}
             stored = {n: known.get(n) or known.get(n.lower()) for n in [*columns, *filters]}
-            found = file.read_row_groups(self.row_groups, list(filter(None, set(stored.values()))))
+            found = file.read_row_groups(
+                self.row_groups, list(set(stored.values()) - {None, *ranges})
+            )
+            for name, index in ranges.items():
+                own_rows = index[self.first_row : self.first_row + self.rows]
+                found = found.append_column(
+                    name, [np.arange(own_rows.start, own_rows.stop, own_rows.step)]
+                )
             arrays = {
                 name: plain_values(found[own]) if own else self._constant(name)
                 for name, own in stored.items()
@@ -79,7 +96,13 @@ class ParquetTable:
         stored = {name.lower() for name in layout.fields}
         layout.fields.update({n: pa.field(n, pa.string()) for n in sorted(in_paths - stored)})
         pieces = [
-            Piece(footer.file, range(len(sizes))[part], files[footer.file], int(sizes[part].sum()))
+            Piece(
+                footer.file,
+                range(len(sizes))[part],
+                files[footer.file],
+                int(sizes[: part.start].sum()),
+                int(sizes[part].sum()),
+            )
             for footer in footers
             for sizes in [footer.row_groups]
             for part in cut_by_weight(sizes, PIECE_ROWS)

@@ -1,6 +1,7 @@
 """Locations as users write them."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,6 +19,15 @@ def local_path(location: Location, base: Path = Path()) -> Path:
         scheme = text.partition("://")[0]
         raise ConfigError(f"{scheme}:// paths are not supported; use a local or mounted folder")
     return (base / os.path.expanduser(text)).resolve()  # noqa: PTH111 (pathlib's can raise)
+
+
+def folder_name(name: str) -> str:
+    """The name of a result, checked."""
+    if not re.fullmatch(r"[^\W_][\w.-]*", name):
+        raise ConfigError(
+            f"{name!r} names a folder: start with a letter or digit, and use no / or space"
+        )
+    return name
 
 
 def _validate(value: Any) -> Any:

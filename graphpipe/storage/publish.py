@@ -50,13 +50,19 @@ def is_current(folder: Path, planned: Manifest) -> bool:
     return stored.key == planned.key and not stored.damaged_files(folder)
 
 
-def check_replaceable(folder: Path, keep: Collection[str] = ()) -> None:
-    """Refuse a folder that holds anything graphpipe did not write."""
+def check_replaceable(folder: Path, planned: Manifest, keep: Collection[str] = ()) -> None:
+    """Refuse a folder that holds anything but an earlier result of the planned kind."""
     if folder.exists() and not folder.is_dir():
         raise OutputError(f"{folder} is a file; move it, or choose another output")
     own = set(keep)
     if (folder / MANIFEST).exists():
-        own |= {MANIFEST, SUCCESS, *(file.path for file in Manifest.read(folder).files)}
+        stored = Manifest.read(folder)
+        if stored.kind != planned.kind:
+            raise OutputError(
+                f"{folder} holds a result of kind {stored.kind!r}, which {planned.kind!r} may not "
+                "replace. Choose another output."
+            )
+        own |= {MANIFEST, SUCCESS, *(file.path for file in stored.files)}
     for name in _files_under(folder):
         if name not in own:
             raise OutputError(
@@ -77,7 +83,7 @@ def publish(folder: Path, manifest: Manifest, keep: Collection[str] = ()) -> Ite
     previous = work / "previous"
     with _sole_writer(folder):
         _tidy(folder, previous)
-        check_replaceable(folder, keep)
+        check_replaceable(folder, manifest, keep)
         staging = Staging(work / uuid4().hex[:8], work / "scratch")
         started = time.monotonic()
         try:
@@ -86,7 +92,7 @@ def publish(folder: Path, manifest: Manifest, keep: Collection[str] = ()) -> Ite
             yield staging
             manifest.seconds["build"] = round(time.monotonic() - started, 3)
             _seal(staging.folder, manifest, keep)
-            check_replaceable(folder, keep)
+            check_replaceable(folder, manifest, keep)
             for name in keep:
                 if (folder / name).exists():
                     shutil.copy2(folder / name, staging.folder / name)

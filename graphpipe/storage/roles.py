@@ -86,11 +86,6 @@ def _standard_columns(name: str, table: ParquetTable, config: TableConfig) -> li
             kind = layout.fields[stored].type
             if standard != "attributes" or _is_list_of_keywords(kind):
                 columns.append(Column(standard, stored, role, type=kind))
-        elif wanted in layout.range_indexes:
-            raise InputError(
-                f"{name}: pandas kept the index {wanted!r} out of the file's columns. "
-                "Call reset_index() before to_parquet()."
-            )
         elif found or standard in config.columns or (role == "id" and standard != "graph_id"):
             raise InputError(
                 f"{name}: no column {wanted!r} among {', '.join(layout.fields)}. "
@@ -102,7 +97,10 @@ def _standard_columns(name: str, table: ParquetTable, config: TableConfig) -> li
 def _by_schema(name: str, table: ParquetTable, field: pa.Field, config: TableConfig) -> Column:
     role, why = _role(name, table, field, config)
     if field.name in (*ID_COLUMNS[name], *EXTRA_COLUMNS[name]) and not _is_list(field.type):
-        role, why = "unused", "a reserved name"
+        role, why = (
+            "unused",
+            "keywords must be lists" if field.name == "attributes" else "a reserved name",
+        )
     return Column(field.name, field.name, role, why, NUMERIC if role == "numeric" else SYMBOLIC)
 
 

@@ -130,6 +130,12 @@ class Source:
             },
         }
 
+    def refuse_overlap(self, output: Path) -> None:
+        """An output within a table would be read as part of it the next time."""
+        for table in self.tables.values():
+            if output.is_relative_to(table.path) or table.path.is_relative_to(output):
+                raise ConfigError(f"The output {output} overlaps the input {table.path}")
+
     def log_columns(self) -> None:
         for name, columns in self.columns.items():
             for column in columns:

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -8,8 +9,11 @@ import graphpipe
 from graphpipe.community.classical import METHODS
 from graphpipe.community.config import CommunityConfig
 from graphpipe.community.planted import planted_tables, write_planted
-from graphpipe.community.search import QUERIES_PER_TABLE
+from graphpipe.community.queries import one_query
+from graphpipe.community.search import QUERIES_PER_TABLE, choose, publish_answers
 from graphpipe.errors import ConfigError, InputError, OutputError
+from graphpipe.storage.input_config import InputConfig
+from tests.builders import snapshot
 from tests.community.samples import QUICK, SMALL
 
 
@@ -111,7 +115,7 @@ def test_one_graph_of_several_must_be_chosen(tmp_path):
 
 def test_scores_stand_beside_the_baselines(model):
     scores = {row["method"]: row for row in pq.read_table(model / "scores.parquet").to_pylist()}
-    assert list(scores) == ["qdgcn", "every_node", "lookup", "ppr"]
+    assert list(scores) == ["qdgcn", "every_node", "lookup", "ppr", "ppr_sweep"]
     assert scores["qdgcn"]["seen_f1"] > 0.9
     assert scores["qdgcn"]["unseen_f1"] > scores["ppr"]["unseen_f1"]
     for row in pq.read_table(model / "split_scores.parquet").to_pylist():
@@ -178,3 +182,29 @@ def test_keys_win_over_the_preset_and_a_dumped_config_reads_back():
     assert CommunityConfig.parse(config.model_dump(mode="json")) == config
     with pytest.raises(ConfigError, match="preset"):
         CommunityConfig.parse({"preset": "best"})
+
+
+def test_answers_replace_neither_a_model_nor_the_input(data, model):
+    source, ppr = InputConfig(path=data), choose(None, "ppr", {})
+    for folder, message in ((model, "kind 'community'"), (data, "overlaps the input")):
+        before = snapshot(folder)
+        with pytest.raises(graphpipe.GraphpipeError, match=message):
+            publish_answers(source, ppr, one_query([1], None), folder)
+        assert snapshot(folder) == before
+
+
+def test_queries_as_pandas_writes_them(data, tmp_path):
+    queries = pd.DataFrame({"nodes": [[3.0], [25.0]]}, pd.RangeIndex(1, 3, name="query_id"))
+    queries.to_parquet(tmp_path / "queries.parquet")
+    search = graphpipe.CommunitySearch(data, method="ppr", size=1)
+    answers = search.many(tmp_path / "queries.parquet")
+    assert answers.select(["query_id", "id"]).to_pydict() == {"query_id": [1, 2], "id": [3, 25]}
+    with pytest.raises(InputError, match="name it 'attributes'"):
+        search.many(queries.reset_index().assign(attribute=[["w1"], []]))
+    with pytest.raises(InputError, match="a path, a table or a DataFrame"):
+        search.many([{"query_id": 1, "nodes": [3]}])
+
+
+def test_a_models_name_is_one_folder(data, tmp_path):
+    with pytest.raises(ConfigError, match="names a folder"):
+        graphpipe.train(data, tmp_path, name="")

@@ -124,3 +124,17 @@ def test_two_processes_under_torchrun_average_their_gradients(data, tmp_path):
     for name, expected in network.named_parameters():
         if not name.endswith("bias"):  # batch norm leaves a bias only rounding as its gradient
             torch.testing.assert_close(stored[f"network.{name}"], expected, atol=1e-3, rtol=0)
+
+
+def test_repeated_options_add_up(data):
+    search = ["graphpipe", "search", data, "--method", "ppr", "--set", "size=1"]
+    done = run(*search, "--nodes", "3", "--nodes", "5,7")
+    assert sorted(line.split()[0] for line in done.stdout.splitlines()[1:]) == ["3", "5", "7"]
+
+
+def test_run_trains_the_sections_of_a_config(data, tmp_path):
+    config = {"input": str(data), "output": str(tmp_path), "community": {"mine": QUICK}}
+    (tmp_path / "config.toml").write_text(tomli_w.dumps(config))
+    done = run("graphpipe", "run", tmp_path / "config.toml")
+    assert str(tmp_path / "community/mine") in done.stdout, done.stderr
+    assert 3 in graphpipe.search(data, [3], model=tmp_path / "community/mine")["id"].to_pylist()

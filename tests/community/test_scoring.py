@@ -117,3 +117,18 @@ def test_tuned_ppr_is_no_worse_than_any_size_on_its_own_queries():
     for damping in (0.85, 0.99):
         for size in range(10, 30):
             assert score(PPR(damping=damping, size=size).searcher(graph), examples)["f1"] <= tuned
+
+
+def test_own_answers_that_omit_the_query_or_a_member_are_still_seen():
+    graph, _ = planted()
+    members = [range(1, 20), [0, *range(2, 20)], range(3, 20), range(10, 30)]
+    columns = {
+        "query_id": range(4),
+        "nodes": [[0], [1], [2], [10]],
+        "members": list(map(list, members)),
+    }
+    table = pa.table(columns | {"split": ["train", "validation", "test", "test"]})
+    seen, unseen = own_splits(graph, table, QueriesConfig(), 0)
+    assert seen.train[0].members.tolist() == list(range(20))
+    assert [example.query.nodes[0] for example in seen.test + unseen.test] == [2, 10]
+    assert len(unseen.test) == 1

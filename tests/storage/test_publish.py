@@ -14,7 +14,7 @@ from tests.builders import snapshot
 
 
 def manifest(value):
-    return Manifest(config={"value": value}, input={})
+    return Manifest(kind="test", config={"value": value}, input={})
 
 
 def write(folder, value):
@@ -60,7 +60,8 @@ def test_a_killed_run_is_cleared_by_the_next(result):
     script = """if True:
         import os, pathlib, sys
         from graphpipe.storage.publish import Manifest, publish
-        with publish(pathlib.Path(sys.argv[1]), Manifest(config={}, input={})) as staging:
+        manifest = Manifest(kind="test", config={}, input={})
+        with publish(pathlib.Path(sys.argv[1]), manifest) as staging:
             (staging.folder / "half").touch()
             os._exit(9)
     """

@@ -164,14 +164,6 @@ def test_one_graph_has_features_but_no_pairs(tmp_path):
         ({"edges": EDGES | {"src": np.float32([2**24, 2, 1])}}, {}, "too large to have kept"),
         ({"edges": EDGES}, {"where": {"src": 9}}, "No row of"),
         ({"edges": {"graphId": [1], "src": [1], "dst": [2]}}, {}, 'graph_id = "graphId"'),
-        (
-            {
-                "edges": EDGES,
-                "graphs": pd.DataFrame({"target": [0, 1]}, pd.RangeIndex(1, 3, name="graph_id")),
-            },
-            {},
-            "reset_index()",
-        ),
         ({"edges": EDGES, "nodes": {"id": [1]}}, {}, "but nodes has none"),
     ],
 )
@@ -262,3 +254,11 @@ def test_uuids_are_ids(tmp_path):
     edges = duckdb.sql(f"SELECT '{ids[0]}'::UUID AS src, '{ids[1]}'::UUID AS dst")
     edges.write_parquet(str(tmp_path / "edges.parquet"))
     assert read_graphs(tmp_path).node_ids.to_pylist() == ids
+
+
+def test_ids_in_a_pandas_range_index(tmp_path):
+    ids = pd.RangeIndex(2, 0, -1, name="graph_id")
+    write_input(tmp_path, edges=EDGES, graphs=pd.DataFrame({"target": ["two", "one"]}, ids))
+    assert read_graphs(tmp_path).targets.tolist() == ["one", "two"]
+    write_input(tmp_path, graphs=pd.DataFrame(index=ids).assign(unused=0.5))
+    assert read_graphs(tmp_path).ids.tolist() == [1, 2]
