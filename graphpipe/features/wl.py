@@ -77,4 +77,7 @@ def refine(labels: Hashes, slot_offsets: Ints, seen: Hashes, edge_labels: Hashes
     totals = np.zeros(len(seen) + 1, np.uint64)
     for slot in range(len(seen)):
         totals[slot + 1] = totals[slot] + mix(mix(seen[slot]) + edge_labels[slot])
-    return chain(labels, totals[slot_offsets[1:]] - totals[slot_offsets[:-1]])
+    sums = np.empty(len(labels), np.uint64)
+    for node in range(len(labels)):
+        sums[node] = totals[slot_offsets[node + 1]] - totals[slot_offsets[node]]
+    return chain(labels, sums)

@@ -4,11 +4,8 @@ from abc import abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from scipy.sparse import csr_array
 
-from graphpipe.arrays import Floats, Hashes, Ints, cut_by_weight
+from graphpipe.arrays import Bools, Floats, Hashes, Ints, cut_by_weight, owners_of, run_starts
 from graphpipe.compiled import compiled
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.pairwise.method import Block, Fitted, PairMethod
@@ -65,17 +62,36 @@ class CountKernel(PairMethod[Counts]):
 
 
 def _count(offsets: Ints, features: Hashes) -> Counts:
-    encoded = pc.dictionary_encode(pa.array(features))
-    distinct = encoded.dictionary.to_numpy()
-    order = np.argsort(distinct)
-    rank = np.empty_like(order)
-    rank[order] = np.arange(len(order))
-    shape = (len(offsets) - 1, len(distinct))
-    table = csr_array((np.ones(len(features)), rank[encoded.indices], offsets), shape).tocsc()
-    table.sum_duplicates()
-    graphs = table.indices.astype(np.int64)
-    self_products = np.bincount(graphs, table.data**2, shape[0]).astype(np.float64)
-    return Counts(distinct[order], table.indptr.astype(np.int64), graphs, table.data, self_products)
+    order = np.argsort(features)
+    ordered = features[order]
+    is_first = run_starts(ordered)
+    return Counts(ordered[is_first], *_tally(owners_of(offsets)[order], is_first, len(offsets) - 1))
+
+
+@compiled
+def _tally(graph_of: Ints, is_first: Bools, graph_count: int) -> tuple[Ints, Ints, Floats, Floats]:
+    """Count by graph in each run of one feature. Branches here could not be predicted."""
+    offsets, graphs = np.empty(len(graph_of) + 1, np.int64), np.empty(len(graph_of), np.int64)
+    counts, self_products = np.zeros(len(graph_of)), np.zeros(graph_count)
+    latest_entry = np.full(graph_count, -1)
+    features = entries = run_start = 0
+    for occurrence, graph in enumerate(graph_of):
+        offsets[features] = entries
+        features += is_first[occurrence]
+        run_start = max(run_start, entries * is_first[occurrence])
+        is_new = latest_entry[graph] < run_start
+        entry = latest_entry[graph] = max(latest_entry[graph], entries * is_new)
+        entries += is_new
+        graphs[entry] = graph
+        self_products[graph] += 2 * counts[entry] + 1
+        counts[entry] += 1
+    offsets[features] = entries
+    return (
+        offsets[: features + 1].copy(),
+        graphs[:entries].copy(),
+        counts[:entries].copy(),
+        self_products,
+    )
 
 
 @compiled
