@@ -44,6 +44,8 @@ class Hierarchy:
 
     def members(self, query: Ints, k: int | None) -> Ints:
         """Likewise, but without `k` at the highest level that has one."""
+        if k is not None:
+            return self.members_at(query, k) if self.ceilings[query[0]] >= k else NO_ANSWER
         levels = levels_to_try(k, self.lowest, self.ceilings[query])
         return last_with_answer(levels, partial(self.members_at, query))
 
