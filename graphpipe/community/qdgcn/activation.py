@@ -39,7 +39,7 @@ class Activation(nn.Module):
         rows = features.flatten(0, -2)
         pooled = self.training and len(rows) > 1  # one row has no variance
         if pooled and rows.is_cpu:
-            rows = _Fused.apply(rows, self.scale, self.shift, self)  # type: ignore[no-untyped-call]
+            rows = _Fused.apply(rows, self.scale, self.shift, self)  # type: ignore[no-untyped-call, unused-ignore]
         else:
             statistics = self.mean, self.variance
             rows = batch_norm(rows, *statistics, self.scale, self.shift, pooled, MOMENTUM, EPSILON)

@@ -35,7 +35,7 @@ class Sparse:
 
     def __matmul__(self, features: Tensor) -> Tensor:
         """The product with a matrix, or with each of a stack of them."""
-        return _Product.apply(self, features)  # type: ignore[no-any-return, no-untyped-call]
+        return _Product.apply(self, features)  # type: ignore[no-any-return, no-untyped-call, unused-ignore]
 
     def times(self, features: Tensor) -> Tensor:
         """`@` without a gradient."""
