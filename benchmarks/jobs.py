@@ -33,9 +33,9 @@ spark.stop()
 """
 
 
-def process_seconds(program, *arguments, **environment):
+def process_seconds(program, *arguments):
     """The median time of a whole process, each in an empty working directory."""
-    environment |= {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "SPARK_LOCAL_IP": "127.0.0.1"}
+    environment = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "SPARK_LOCAL_IP": "127.0.0.1"}
 
     def run():
         with tempfile.TemporaryDirectory() as folder:

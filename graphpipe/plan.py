@@ -55,9 +55,12 @@ def plan_results(config: Config, source: Source) -> list[Result]:
 def stale_results(results: list[Result], source: Source) -> list[Result]:
     """Those that must be built, checked as far as schemas and folders can tell."""
     stale = [result for result in results if not is_current(result.folder, result.manifest)]
+    if not stale:
+        return stale
+    empty = source.empty_batch()
     for result in stale:
         source.refuse_overlap(result.folder)
-        _try_on_nothing(result.settings, source.empty_batch())
+        _try_on_nothing(result.settings, empty)
         check_replaceable(result.folder, result.manifest)
     return stale
 

@@ -1,6 +1,7 @@
 """What a model has to beat: every node, a lookup table, and PageRank, tuned and not."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def baselines(graph: CommunityGraph, split: Split, scope: Scope) -> dict[str, Se
         "every_node": lambda queries: (everything for _ in queries),
         "lookup": lookup(Known.of(split.train, graph.node_count)),
         "ppr": tuned_ppr(graph, split.validation, scope).searcher(graph),
-        "ppr_sweep": PPR(**scope.model_dump(include=set(Scope.model_fields))).searcher(graph),
+        "ppr_sweep": PPR(**_bounds(scope)).searcher(graph),
     }
 
 
@@ -40,7 +41,7 @@ def lookup(known: Known) -> Searcher:
 def tuned_ppr(graph: CommunityGraph, examples: Sequence[Example], scope: Scope) -> PPR:
     """The damping and the cut, at a size or at a score, with the best pooled F1."""
     regions = Regions(graph, scope)
-    bounds = scope.model_dump(include=set(Scope.model_fields))
+    bounds = _bounds(scope)
     # Places count down from -1, so that here too a higher value is a better node.
     place_cuts = np.arange(-scope.region_size(graph), 0.0)
     trials: list[tuple[float, PPR]] = []
@@ -59,3 +60,8 @@ def tuned_ppr(graph: CommunityGraph, examples: Sequence[Example], scope: Scope) 
         f1, score = best_cut(by_score, SCORE_CUTS)
         trials.append((f1, PPR(damping=damping, threshold=score, **bounds)))
     return max(trials, key=lambda trial: trial[0])[1]
+
+
+def _bounds(scope: Scope) -> dict[str, Any]:
+    """The scope's own keys, without those of a model's config that extends it."""
+    return scope.model_dump(include=set(Scope.model_fields))

@@ -10,9 +10,7 @@ from graphpipe.errors import InputError
 from graphpipe.formats.files import File
 from graphpipe.formats.imported import Format, Imported
 from graphpipe.formats.network import (
-    PLAIN_INTEGER,
     STAGES,
-    are_among,
     are_known,
     as_plain_numbers,
     community_names,
@@ -20,6 +18,8 @@ from graphpipe.formats.network import (
     refuse_values,
 )
 from graphpipe.formats.text import NUMBER, TextTable, matches, read_table
+from graphpipe.graphs.pack import are_among
+from graphpipe.storage.ids import PLAIN_INTEGER
 
 TEXT_FILE = re.compile(r"(?!readme|licen[cs]e).*\.(txt|csv|tsv|edges|edgelist|cmty)(\.gz)?", re.I)
 COMMUNITY_FILE = re.compile(r"cmty|communit|membership|labels", re.I)

@@ -11,7 +11,6 @@ from graphpipe.formats.files import File, data_sets, sole_data_set
 from graphpipe.formats.imported import Format, Imported
 from graphpipe.formats.network import (
     STAGES,
-    are_among,
     are_known,
     check_unique,
     community_names,
@@ -19,6 +18,7 @@ from graphpipe.formats.network import (
     keyword_lists,
 )
 from graphpipe.formats.text import NUMBER, matches, read_table
+from graphpipe.graphs.pack import are_among
 
 PARTS = r"\.(content|cites)"
 

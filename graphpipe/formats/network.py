@@ -6,10 +6,10 @@ import pyarrow.compute as pc
 
 from graphpipe.arrays import Bools, offsets_of
 from graphpipe.formats.text import TextTable, matches
-from graphpipe.graphs.pack import positions
+from graphpipe.graphs.pack import are_among, positions
+from graphpipe.storage.ids import PLAIN_INTEGER
 
 STAGES: dict[str, object] = {"community": {"qdgcn": {}}}
-PLAIN_INTEGER = r"^(0|-?[1-9]\d{0,17})$"
 
 
 def id_type(ids: pa.Array) -> pa.DataType:
@@ -32,10 +32,6 @@ def are_known(mentions: TextTable, ids: pa.Array, listed_in: str) -> Bools:
     if id_type(ids) == pa.int64():
         refuse(~matches(strangers, PLAIN_INTEGER), f"is not an integer, as ids in {listed_in} are")
     return known
-
-
-def are_among(values: pa.Array, among: pa.Array) -> Bools:
-    return positions(values, among) >= 0
 
 
 def refuse_values(table: TextTable, bad: pa.Array, problem: str) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphpipe.arrays import Ints, offsets_of
+from graphpipe.arrays import Bools, Ints, offsets_of
 from graphpipe.graphs.adjacency import build_adjacency
 from graphpipe.graphs.attributes import NUMERIC, Attributes
 from graphpipe.graphs.audit import Audit, Fault
@@ -97,10 +97,18 @@ def positions(values: pa.Array, among: pa.Array) -> Ints:
     return np.asarray(pc.index_in(values, value_set=among).fill_null(-1), dtype=np.int64)
 
 
+def are_among(values: pa.Array, among: pa.Array) -> Bools:
+    return positions(values, among) >= 0
+
+
+def distinct_rows(rows: pa.Table) -> pa.Table:
+    return rows.group_by(rows.column_names, use_threads=False).aggregate([])
+
+
 def endpoints(edges: pa.Table) -> pa.Table:
     """The nodes table that the edges imply."""
     ends = [pa.table({"graph_id": edges["graph_id"], "id": edges[end]}) for end in ("src", "dst")]
-    return pa.concat_tables(ends).group_by(["graph_id", "id"], use_threads=False).aggregate([])
+    return distinct_rows(pa.concat_tables(ends))
 
 
 def valid_rows(table: str, rows: pa.Table, audit: Audit) -> pa.Table:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pyspark import RDD, SparkContext, StorageLevel
 
 from graphpipe.graphs.audit import Audit
-from graphpipe.graphs.pack import Packed, pack
+from graphpipe.graphs.pack import Packed, are_among, pack
 from graphpipe.graphs.rules import Tables
 from graphpipe.spark.exchange import Part, exchange, scan
 from graphpipe.spark.tasks import collect
@@ -60,13 +60,11 @@ def pack_buckets(
     rules, schemas = source.rules, {name: source.reader(name).schema for name in source.tables}
     parts = scan(context, source, Tables._fields)
     if len(without):
-        parts = parts.map(lambda p: Part(p.name, p.rows.filter(pc.invert(among(p.rows, without)))))
+        parts = parts.map(
+            lambda p: Part(p.name, p.rows.filter(~are_among(p.rows["graph_id"], without)))
+        )
     packed = exchange(parts, BY_GRAPH, schemas, buckets).map(lambda t: pack(Tables(**t), rules))
     return packed.persist(StorageLevel.MEMORY_AND_DISK)
-
-
-def among(rows: pa.Table, graph_ids: pa.Array) -> pa.ChunkedArray:
-    return pc.is_in(rows["graph_id"], value_set=graph_ids)
 
 
 def total_audit(audits: "RDD[Audit]") -> Audit:

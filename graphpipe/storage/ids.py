@@ -9,7 +9,8 @@ from graphpipe.storage.columns import Column
 from graphpipe.storage.parquet_table import ParquetTable
 
 FAMILIES = (("graph_id",), ("id", "src", "dst"), ("community_id",))
-PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+PLAIN_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"
+"""Text that becomes an int64 and back unchanged, as `007` does not."""
 
 
 def settle_id_types(
@@ -57,6 +58,6 @@ def _common_type(tables: dict[str, ParquetTable], members: list[tuple[str, Colum
     if pa.string() in kinds:
         listing = ", ".join(f"{column} is {kind}" for column, kind in stored.items())
         raise InputError(f"Ids must be all integers or all strings, but {listing}. Cast one side.")
-    if kinds or all(PLAIN_INTEGER.fullmatch(text) for text in filter(None, folder_names)):
+    if kinds or all(re.fullmatch(PLAIN_INTEGER, text) for text in filter(None, folder_names)):
         return pa.int64()
     return pa.string()

@@ -10,9 +10,9 @@ from pyspark import RDD, SparkContext, StorageLevel
 
 from graphpipe.graphs.audit import Audit
 from graphpipe.graphs.batch import GraphBatch
-from graphpipe.graphs.pack import Packed, endpoints, pack, valid_rows
+from graphpipe.graphs.pack import Packed, are_among, distinct_rows, endpoints, pack, valid_rows
 from graphpipe.graphs.rules import Rules, Tables
-from graphpipe.spark.buckets import among, total_audit
+from graphpipe.spark.buckets import total_audit
 from graphpipe.spark.exchange import Part, exchange, scan
 from graphpipe.spark.tasks import collect
 from graphpipe.storage.source import Source
@@ -43,7 +43,7 @@ def pack_shards(
 
     def rows_of(name: str) -> "RDD[Part]":
         return scan(context, source, [name]).map(
-            lambda p: Part(name, p.rows.filter(among(p.rows, ids)))
+            lambda p: Part(name, p.rows.filter(are_among(p.rows["graph_id"], ids)))
         )
 
     listed, graphs_audit = None, Audit()
@@ -80,7 +80,7 @@ def _node_shards(parts: "RDD[Part]", blank: Tables, rules: Rules, count: int) ->
 
     def pack_shard(index: int, shard: Iterable[dict[str, pa.Table]]) -> Iterator[Packed]:
         [tables] = shard
-        rows = _distinct(tables["nodes"]) if implied else tables["nodes"]
+        rows = distinct_rows(tables["nodes"]) if implied else tables["nodes"]
         batch, audit = pack(blank._replace(nodes=rows), rules)
         numbers = pa.array(index * VERTICES_IN_A_SHARD + np.arange(len(batch.node_ids)))
         columns = {**batch.node_attributes.columns, VERTEX: numbers}
@@ -109,7 +109,7 @@ def _edge_shards(
         ends = [edges.select(["graph_id", end, end + VERTEX]) for end in ("src", "dst")]
         known = pa.concat_tables(end.rename_columns(["graph_id", "id", VERTEX]) for end in ends)
         edges = edges.select(blank.edges.column_names)
-        return pack(Tables(edges, _distinct(known.drop_null()), blank.graphs), rules)
+        return pack(Tables(edges, distinct_rows(known.drop_null()), blank.graphs), rules)
 
     by_pair = {"edges": ["graph_id", "src", "dst"]}
     shards = exchange(parts, by_pair, {"edges": schemas["edges"]}, count)
@@ -127,7 +127,3 @@ def _directory(batch: GraphBatch) -> pa.Table:
 def _look_up(end: str, edges: pa.Table, nodes: pa.Table) -> pa.Table:
     directory = nodes.rename_columns(["graph_id", end, end + VERTEX])
     return edges.join(directory, ["graph_id", end], join_type="left outer", use_threads=False)
-
-
-def _distinct(rows: pa.Table) -> pa.Table:
-    return rows.group_by(rows.column_names, use_threads=False).aggregate([])
