@@ -37,8 +37,11 @@ def load_labelled(source: Source) -> Labelled:
     nodes = positions(rows["id"], graph.node_ids)
     groups = positions(rows["community_id"], pc.unique(rows["community_id"]).drop_null().sort())
     faulty = (nodes < 0) | (groups < 0)
-    if faulty.any() and source.config.on_invalid == "error" and not source.config.where:
-        row = rows.slice(int(faulty.argmax()), 1).to_pylist()[0]
+    invalid = faulty
+    if ("nodes" if "nodes" in source.tables else "edges", "communities") in source.rules.narrowed:
+        invalid = (groups < 0) | np.asarray(rows["id"].is_null())  # the rest follow the filter
+    if invalid.any() and source.config.on_invalid == "error":
+        row = rows.slice(int(invalid.argmax()), 1).to_pylist()[0]
         raise InputError(
             f"communities: the row of community {row['community_id']!r} and node {row['id']!r} "
             "lacks an id or names a node that is not in the graph. "
