@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,23 @@ from numpy.typing import NDArray
 
 from graphpipe.arrays import Bools, Ints, owners_of, take_runs
 from graphpipe.graphs.attributes import Attributes
+
+
+class Topology(NamedTuple):
+    """The bare structure of a batch, as compiled code takes it."""
+
+    node_offsets: Ints
+    slot_offsets: Ints
+    neighbors: Ints
+
+    def cut(self, graphs: slice) -> "Topology":
+        """Consecutive graphs, numbered from 0."""
+        nodes = self.node_offsets[graphs.start : graphs.stop + 1]
+        if len(nodes) == len(self.node_offsets):
+            return self
+        slots = self.slot_offsets[nodes[0] : nodes[-1] + 1]
+        neighbors = self.neighbors[slots[0] : slots[-1]]
+        return Topology(nodes - nodes[0], slots - slots[0], neighbors - nodes[0])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,6 +80,10 @@ class GraphBatch:
     def node_graphs(self) -> Ints:
         """The position of each node's graph."""
         return owners_of(self.node_offsets)
+
+    @property
+    def topology(self) -> Topology:
+        return Topology(self.node_offsets, self.slot_offsets, self.neighbors)
 
     def __len__(self) -> int:
         return len(self.graph_ids)

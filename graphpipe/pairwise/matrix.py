@@ -1,13 +1,13 @@
 """Blocks against blocks: one matrix, or one tile of a larger one."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
 from graphpipe.arrays import Floats, offsets_of
 from graphpipe.pairwise.method import Block, PairMethod
+from graphpipe.threads import each
 
 
 def compare_blocks(
@@ -26,11 +26,7 @@ def compare_blocks(
                 values[columns[j], rows[i]] = part.T
             values[rows[i], columns[j]] = part
 
-    pool = ThreadPoolExecutor(threads)
-    try:
-        list(pool.map(fill_row, reversed(range(len(left)))))
-    finally:
-        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the queue
+    each(fill_row, range(len(left))[::-1], threads)
     return values
 
 

@@ -9,7 +9,6 @@ from pydantic import Field
 from graphpipe.arrays import Ints, offsets_of, run_starts
 from graphpipe.community.classical.cliques import Cliques, maximal_cliques
 from graphpipe.community.classical.hierarchy import LEVELS_KEPT
-from graphpipe.community.classical.k_core import core_numbers
 from graphpipe.community.classical.method import (
     NO_ANSWER,
     LimitedMethod,
@@ -21,6 +20,7 @@ from graphpipe.community.classical.method import (
 from graphpipe.community.classical.subgraph import Subgraph
 from graphpipe.community.graph import CommunityGraph
 from graphpipe.compiled import compiled
+from graphpipe.features.core import core_numbers
 
 
 class KClique(LimitedMethod):

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from graphpipe.arrays import Ints
 from graphpipe.community.classical.hierarchy import NO_SET, Hierarchy
-from graphpipe.community.classical.k_core import core_numbers
 from graphpipe.community.classical.method import Method, Search
 from graphpipe.community.classical.subgraph import Subgraph, label_components
 from graphpipe.community.graph import CommunityGraph
 from graphpipe.compiled import compiled
+from graphpipe.features.core import core_numbers
 
 
 class KECC(Method):
