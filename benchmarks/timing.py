@@ -1,7 +1,11 @@
 """Timing two sides of a comparison, and printing the rows."""
 
+import ctypes
+import gc
+import re
 import statistics
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
@@ -13,13 +17,22 @@ class Row(NamedTuple):
     our_seconds: float
     peer_seconds: float
     target: float | None = None
+    megabytes: tuple[float, float] | None = None
+    """The peak memory that each side added to the process."""
 
     def __str__(self):
         ratio = self.peer_seconds / self.our_seconds
         target = "" if self.target is None else f"{self.target:g}x"
         missed = " (missed)" if self.target and ratio < self.target else ""
         times = f"{self.our_seconds:.3g} s | {self.peer_seconds:.3g} s"
-        return f"| {self.work} | {self.peer} | {times} | {ratio:.1f}x | {target}{missed} |"
+        memory = " {:.1f} MB | {:.1f} MB |".format(*self.megabytes) if self.megabytes else ""
+        return f"| {self.work} | {self.peer} | {times} | {ratio:.1f}x | {target}{missed} |{memory}"
+
+
+class Measured(NamedTuple):
+    seconds: float
+    megabytes: float
+    result: object
 
 
 def seconds(work):
@@ -35,9 +48,39 @@ def median_seconds(*sides, repeats=3):
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
+def measure(*sides, repeats=3):
+    """As `median_seconds`, with the result of each side's first run and the memory that it took."""
+    with threadpool_limits(1):
+        firsts = list(map(_first_run, sides))
+        rounds = [[seconds(side) for side in sides] for _ in range(repeats - 1)]
+    times = zip([first.seconds for first in firsts], *rounds, strict=True)
+    return [f._replace(seconds=statistics.median(t)) for f, t in zip(firsts, times, strict=True)]
+
+
+def row_of(work, peer, ours, theirs, target=None):
+    return Row(work, peer, ours.seconds, theirs.seconds, target, (ours.megabytes, theirs.megabytes))
+
+
+def _first_run(work):
+    """Free memory goes back to Linux first, so that the peak of resident memory is the work's."""
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    before, started = _peak_megabytes(), time.perf_counter()
+    result = work()
+    return Measured(time.perf_counter() - started, _peak_megabytes() - before, result)
+
+
+def _peak_megabytes():
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
+
+
 def print_rows(rows):
     """Print a Markdown table, each row as soon as it is measured."""
-    print("| work | peer | graphpipe | peer's time | ratio | target |\n" + "|---" * 6 + "|")
-    for row in rows:
+    for index, row in enumerate(rows):
+        if index == 0:
+            names = ["work", "peer", "graphpipe", "peer's time", "ratio", "target"]
+            names += ["graphpipe's memory", "peer's memory"] if row.megabytes else []
+            print(f"| {' | '.join(names)} |\n" + "|---" * len(names) + "|")
         print(row, flush=True)
     print()
