@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from graphpipe.arrays import Bools, Ints, offsets_of
-from graphpipe.community.classical.subgraph import Subgraph, outranks
+from graphpipe.community.classical.subgraph import Subgraph
 from graphpipe.compiled import compiled
+from graphpipe.graphs.order import outranks
 
 STEPS_PER_STORED_NODE = 400
 """Storing is charged far above its time, so that the work limit bounds memory too."""

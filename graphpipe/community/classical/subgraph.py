@@ -80,13 +80,6 @@ def label_components(count: int, tails: Ints, heads: Ints, joined: Bools) -> Int
 
 
 @compiled
-def outranks(offsets: Ints, node: int, other: int) -> bool:
-    """Order by degree, then number. No node has over sqrt(2m) neighbours that outrank it."""
-    surplus = offsets[node + 1] - offsets[node] - (offsets[other + 1] - offsets[other])
-    return bool(2 * surplus + (node > other) > 0)
-
-
-@compiled
 def _root(parents: Ints, node: int) -> int:
     while parents[node] != node:
         parents[node] = parents[parents[node]]

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from graphpipe.arrays import Bools, Ints
-from graphpipe.community.classical.subgraph import Subgraph, outranks
+from graphpipe.community.classical.subgraph import Subgraph
 from graphpipe.compiled import compiled
+from graphpipe.graphs.order import outranks
 
 
 class Truss(NamedTuple):
