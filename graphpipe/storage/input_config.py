@@ -28,6 +28,7 @@ class InputConfig(Settings):
     nodes: TableConfig = TableConfig()
     graphs: TableConfig = TableConfig()
     communities: TableConfig = TableConfig()
+    graphs_from: Literal["graph_id", "components"] = "graph_id"
     where: dict[str, list[bool | int | float | str]] = Field(default_factory=dict)
     merge: dict[str, MergeRule] = Field(default_factory=dict)
     on_invalid: OnInvalid = "error"
@@ -40,6 +41,11 @@ class InputConfig(Settings):
             raise ValueError('give columns and the values to keep, as in { day = "2027-01-31" }')
         lists = {name: v if isinstance(v, list | tuple) else [v] for name, v in where.items()}
         return {n: [str(v) if isinstance(v, date) else v for v in vs] for n, vs in lists.items()}
+
+    def describe(self) -> dict[str, Any]:
+        """For manifests, in which `graphs_from` stands only if it is not the default."""
+        unsaid = {"graphs_from"} if self.graphs_from == "graph_id" else None
+        return self.model_dump(mode="json", exclude=unsaid)
 
     def table(self, name: str) -> TableConfig:
         config: TableConfig = getattr(self, name)
