@@ -3,37 +3,24 @@
 They are stored data, so the scheme (docs/features.md) may never change.
 """
 
-from collections.abc import Iterable
-from typing import Literal
-
 import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
 from graphpipe.arrays import Hashes, Ints
 from graphpipe.compiled import compiled
-from graphpipe.graphs.attributes import hash_symbols
+from graphpipe.features.labels import LabelOptions, hash_columns
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.hashing import chain, mix
-from graphpipe.settings import Names, Settings
+from graphpipe.settings import Names
+
+__all__ = ["WlOptions", "hash_columns", "hash_degrees", "refine", "wl_labels"]
 
 
-class WlOptions(Settings):
+class WlOptions(LabelOptions):
     iterations: int = Field(default=5, ge=0, le=100)
-    labels: Literal["auto", "degree", "none"] | Names = Field(
-        default="auto", union_mode="left_to_right"
-    )
-    """The initial labels; "auto" is the symbolic node attributes, or the degree without any."""
     edge_labels: bool | Names = Field(default=False, union_mode="left_to_right")
     """Edge columns to join with each neighbour's label; true is the symbolic ones."""
-
-    def label_columns(self, batch: GraphBatch) -> dict[str, pa.Array] | None:
-        """The columns that make the initial labels, or None where the degree does."""
-        if self.labels == "auto":
-            return batch.node_attributes.labels() or None
-        if self.labels == "degree":
-            return None
-        return batch.node_attributes.labels([] if self.labels == "none" else self.labels)
 
     def edge_label_columns(self, batch: GraphBatch) -> dict[str, pa.Array]:
         return batch.edge_attributes.labels(
@@ -43,24 +30,12 @@ class WlOptions(Settings):
 
 def wl_labels(batch: GraphBatch, options: WlOptions) -> list[Hashes]:
     """The label of every node in rounds 0 to `iterations`."""
-    columns = options.label_columns(batch)
-    if columns is None:
-        rounds = [hash_degrees(batch.degrees)]
-    else:
-        rounds = [hash_columns(columns.values(), len(batch.node_ids))]
+    rounds = [options.label_hashes(batch)]
     edge_labels = hash_columns(options.edge_label_columns(batch).values(), len(batch.neighbors))
     for _ in range(options.iterations):
         labels = rounds[-1]
         rounds.append(refine(labels, batch.slot_offsets, labels[batch.neighbors], edge_labels))
     return rounds
-
-
-def hash_columns(columns: Iterable[pa.Array], rows: int) -> Hashes:
-    """One hash for each row of symbols; 0 without columns."""
-    hashes = np.zeros(rows, np.uint64)
-    for column in columns:
-        hashes = chain(hashes, hash_symbols(column))
-    return hashes
 
 
 def hash_degrees(degrees: Ints) -> Hashes:
