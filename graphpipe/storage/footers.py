@@ -1,7 +1,7 @@
 """One schema for the files of a table, which different writers may have written differently."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,22 +44,30 @@ class Layout(NamedTuple):
 
 def read_footer(file: Path) -> Footer:
     with reading(file), pq.ParquetFile(file) as parquet:
-        schema, metadata, ranges = parquet.schema_arrow, parquet.metadata, range_indexes(parquet)
-    for name in ranges:
+        schema, metadata = parquet.schema_arrow, parquet.metadata
+    for name in range_indexes(schema, metadata.num_rows):
         schema = schema.append(pa.field(name, pa.int64()))
     return Footer(file, schema, metadata)
 
 
-def range_indexes(parquet: pq.ParquetFile) -> dict[str, range]:
+def range_indexes(schema: pa.Schema, rows: int) -> dict[str, range]:
     """The named indexes that pandas stores as a start and a step, and not as a column."""
-    schema = parquet.schema_arrow
     described = (index for index in _indexes(schema) if isinstance(index, dict) and index["name"])
     ranges = {str(i["name"]): range(i["start"], i["stop"], i["step"]) for i in described}
-    return {
-        n: r
-        for n, r in ranges.items()
-        if len(r) == parquet.metadata.num_rows and n not in schema.names
-    }
+    return {name: r for name, r in ranges.items() if len(r) == rows and name not in schema.names}
+
+
+def with_ranges(table: pa.Table, ranges: Mapping[str, range], rows: slice) -> pa.Table:
+    """The table with a column for each range index, of which it holds these rows."""
+    for name, index in ranges.items():
+        own = index[rows]
+        table = table.append_column(name, [np.arange(own.start, own.stop, own.step)])
+    return table
+
+
+def index_columns(*schemas: pa.Schema) -> frozenset[str]:
+    indexes = (index for schema in schemas for index in _indexes(schema))
+    return frozenset(index if isinstance(index, str) else index["name"] for index in indexes)
 
 
 def _indexes(schema: pa.Schema) -> list[Any]:
@@ -89,10 +97,7 @@ def merge_footers(footers: Sequence[Footer]) -> Layout:
             clashes[name] = " but ".join(f"{kind} in {file}" for kind, file in files.items())
         fields[name] = found[0][0].with_name(name).with_type(kind)
 
-    indexes = (index for footer in footers for index in _indexes(footer.schema))
-    return Layout(
-        fields, clashes, frozenset(i if isinstance(i, str) else i["name"] for i in indexes)
-    )
+    return Layout(fields, clashes, index_columns(*(footer.schema for footer in footers)))
 
 
 def plain_type(kind: pa.DataType) -> pa.DataType:

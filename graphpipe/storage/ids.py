@@ -1,12 +1,13 @@
 """One type for graph ids and one for node ids, across tables that were written apart."""
 
 import re
+from collections.abc import Mapping
 
 import pyarrow as pa
 
 from graphpipe.errors import InputError
 from graphpipe.storage.columns import Column
-from graphpipe.storage.parquet_table import ParquetTable
+from graphpipe.storage.input_table import InputTable
 
 FAMILIES = (("graph_id",), ("id", "src", "dst"), ("community_id",))
 PLAIN_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"
@@ -14,7 +15,7 @@ PLAIN_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"
 
 
 def settle_id_types(
-    tables: dict[str, ParquetTable], columns: dict[str, list[Column]]
+    tables: Mapping[str, InputTable], columns: dict[str, list[Column]]
 ) -> dict[str, list[Column]]:
     """The same columns, with each id column set to the type of its family."""
     named = [name for name in columns if any(c.name == "graph_id" for c in columns[name])]
@@ -35,7 +36,9 @@ def settle_id_types(
     }
 
 
-def _common_type(tables: dict[str, ParquetTable], members: list[tuple[str, Column]]) -> pa.DataType:
+def _common_type(
+    tables: Mapping[str, InputTable], members: list[tuple[str, Column]]
+) -> pa.DataType:
     stored: dict[str, pa.DataType] = {}
     folder_names: list[str | None] = []
     for name, column in members:

@@ -1,37 +1,42 @@
 """A Parquet file or folder, as pieces that can be read apart."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from graphpipe.arrays import cut_by_weight
-from graphpipe.errors import ConfigError, InputError
+from graphpipe.errors import InputError
 from graphpipe.storage.footers import (
-    Layout,
     merge_footers,
     plain_values,
     range_indexes,
     read_footer,
     reading,
+    with_ranges,
+)
+from graphpipe.storage.input_table import (
+    InputTable,
+    Where,
+    as_text,
+    matching_rows,
+    require_match,
+    spellings,
 )
 
 PIECE_ROWS = 1_000_000
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
-Where = Mapping[str, Sequence[Any]]
 Partition = dict[str, str | None]
 """The values in a file's path, by lower-case column name."""
 
 
-class Piece(NamedTuple):
+class FilePiece(NamedTuple):
     """Some row groups of one file."""
 
     file: Path
@@ -40,45 +45,34 @@ class Piece(NamedTuple):
     first_row: int
     rows: int
 
+    @property
+    def origin(self) -> str:
+        return str(self.file)
+
     def read(self, columns: Collection[str], where: Where) -> pa.Table:
         """The columns, in the rows that match. One that the file lacks is null."""
-        filters = [name for name in where if name.lower() not in self.partition]
+        filters = {name: where[name] for name in where if name.lower() not in self.partition}
         with reading(self.file), pq.ParquetFile(self.file) as file:
-            ranges = range_indexes(file)
-            names = [*file.schema_arrow.names, *ranges]
-            known = {name.lower(): name for name in names} | {name: name for name in names}
-            stored = {n: known.get(n) or known.get(n.lower()) for n in [*columns, *filters]}
+            ranges = range_indexes(file.schema_arrow, file.metadata.num_rows)
+            stored = spellings([*columns, *filters], [*file.schema_arrow.names, *ranges])
             found = file.read_row_groups(
                 self.row_groups, list(set(stored.values()) - {None, *ranges})
             )
-            for name, index in ranges.items():
-                own_rows = index[self.first_row : self.first_row + self.rows]
-                found = found.append_column(
-                    name, [np.arange(own_rows.start, own_rows.stop, own_rows.step)]
-                )
+            found = with_ranges(found, ranges, slice(self.first_row, self.first_row + self.rows))
             arrays = {
                 name: plain_values(found[own]) if own else self._constant(name)
                 for name, own in stored.items()
             }
-        rows = pa.table(arrays)
-        for name in filters:
-            rows = rows.filter(_matches(name, rows[name], where[name]))
-        return rows
+        return matching_rows(pa.table(arrays), filters)
 
     def _constant(self, name: str) -> pa.Array:
         return pa.repeat(self.partition.get(name.lower()), self.rows)
 
 
 @dataclass(frozen=True)
-class ParquetTable:
+class ParquetTable(InputTable):
+    pieces: Sequence[FilePiece]
     path: Path
-    layout: Layout
-    """Its fields end with the partition columns, as text."""
-    partitions: frozenset[str]
-    """The columns that stand in folder names only."""
-    where: Where
-    """The part of the filter that names this table's columns, in lower case."""
-    pieces: list[Piece]
 
     @classmethod
     def open(cls, path: Path, where: Where) -> Self:
@@ -96,7 +90,7 @@ class ParquetTable:
         stored = {name.lower() for name in layout.fields}
         layout.fields.update({n: pa.field(n, pa.string()) for n in sorted(in_paths - stored)})
         pieces = [
-            Piece(
+            FilePiece(
                 footer.file,
                 range(len(sizes))[part],
                 files[footer.file],
@@ -108,32 +102,9 @@ class ParquetTable:
             for part in cut_by_weight(sizes, PIECE_ROWS)
             if sizes[part].sum()
         ]
-        row_filter = {name: where[name] for name in where.keys() & (stored - in_paths)}
-        if row_filter and not any(len(piece.read([], row_filter)) for piece in pieces):
-            raise InputError(f"No row of {path} matches input.where: {row_filter}")
+        require_match(path, pieces, {n: where[n] for n in where.keys() & (stored - in_paths)})
         own_filter = {name: where[name] for name in where.keys() & (stored | in_paths)}
-        return cls(path, layout, frozenset(in_paths - stored), own_filter, pieces)
-
-    @property
-    def schema(self) -> pa.Schema:
-        return pa.schema(self.layout.fields.values())
-
-    def sample(self, columns: Collection[str], rows: int) -> dict[str, pa.ChunkedArray]:
-        """The values that are not null in about the first `rows`; further on, if there are none."""
-        chunks: dict[str, list[pa.Array]] = {name: [] for name in columns}
-        seen = 0
-        for piece in self.pieces:
-            wanted = [name for name in chunks if seen < rows or not chunks[name]]
-            if not wanted:
-                break
-            found = piece.read(wanted, self.where)
-            seen += len(found)
-            for name in wanted:
-                if len(values := found[name].drop_null()[:rows]):
-                    chunks[name] += values.cast(self.layout.fields[name].type).chunks
-        return {
-            name: pa.chunked_array(chunks[name], self.layout.fields[name].type) for name in chunks
-        }
+        return cls(layout, frozenset(in_paths - stored), own_filter, pieces, path)
 
 
 def _data_files(path: Path) -> list[Path]:
@@ -166,7 +137,7 @@ def _select_partitions(
     path: Path, files: dict[Path, Partition], name: str, values: Sequence[Any]
 ) -> dict[Path, Partition]:
     def is_wanted(text: str) -> bool:
-        return text in map(_as_text, values) or (text.isdecimal() and int(text) in values)
+        return text in map(as_text, values) or (text.isdecimal() and int(text) in values)
 
     texts = {text for partition in files.values() if (text := partition.get(name)) is not None}
     if not (wanted := set(filter(is_wanted, texts))):
@@ -175,18 +146,3 @@ def _select_partitions(
             f"Its last values are: {', '.join(sorted(texts)[-5:])}"
         )
     return {file: partition for file, partition in files.items() if partition.get(name) in wanted}
-
-
-def _matches(name: str, column: pa.ChunkedArray, values: Sequence[Any]) -> pa.ChunkedArray:
-    if column.null_count == len(column):
-        return column.is_valid()
-    try:
-        return pc.is_in(column, pa.array(map(_as_text, values), pa.string()).cast(column.type))
-    except pa.ArrowException:
-        raise ConfigError(
-            f"input.where.{name}: {values} are not values of type {column.type}"
-        ) from None
-
-
-def _as_text(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -13,7 +13,7 @@ from graphpipe.graphs.rules import EXTRA_COLUMNS, ID_COLUMNS
 from graphpipe.settings import unknown
 from graphpipe.storage.columns import KIND_KEY, Column, Role
 from graphpipe.storage.input_config import TableConfig
-from graphpipe.storage.parquet_table import ParquetTable
+from graphpipe.storage.input_table import InputTable
 
 SAMPLE_ROWS = 100_000
 NEARLY_UNIQUE_SHARE = 0.9
@@ -22,7 +22,7 @@ NEARLY_UNIQUE = "text that is nearly unique per row, as names and ids are"
 LIKE_GRAPH_ID = re.compile(r"graph|g(raph)?[ _-]?(id|idx|index|no)", re.IGNORECASE)
 
 
-def plan_columns(name: str, table: ParquetTable, config: TableConfig) -> list[Column]:
+def plan_columns(name: str, table: InputTable, config: TableConfig) -> list[Column]:
     """Give every column of the table a role."""
     standard = _standard_columns(name, table, config)
     taken = {column.stored_as for column in standard}
@@ -70,7 +70,7 @@ def doubts_of(table: str, columns: Collection[Column]) -> dict[str, Doubt]:
     return {c.name: Doubt(c.why, remedy) for c in columns if c.role == "unclear"}
 
 
-def _standard_columns(name: str, table: ParquetTable, config: TableConfig) -> list[Column]:
+def _standard_columns(name: str, table: InputTable, config: TableConfig) -> list[Column]:
     roles: dict[str, Role] = dict.fromkeys(ID_COLUMNS[name], "id")
     roles |= dict.fromkeys(EXTRA_COLUMNS[name], "extra")
     for key in config.columns.keys() - roles.keys():
@@ -94,7 +94,7 @@ def _standard_columns(name: str, table: ParquetTable, config: TableConfig) -> li
     return columns
 
 
-def _by_schema(name: str, table: ParquetTable, field: pa.Field, config: TableConfig) -> Column:
+def _by_schema(name: str, table: InputTable, field: pa.Field, config: TableConfig) -> Column:
     role, why = _role(name, table, field, config)
     if field.name in (*ID_COLUMNS[name], *EXTRA_COLUMNS[name]) and not _is_list(field.type):
         role, why = (
@@ -104,7 +104,7 @@ def _by_schema(name: str, table: ParquetTable, field: pa.Field, config: TableCon
     return Column(field.name, field.name, role, why, NUMERIC if role == "numeric" else SYMBOLIC)
 
 
-def _role(name: str, table: ParquetTable, field: pa.Field, config: TableConfig) -> tuple[Role, str]:
+def _role(name: str, table: InputTable, field: pa.Field, config: TableConfig) -> tuple[Role, str]:
     kind, lowered = field.type, field.name.lower()
     if name not in ("nodes", "edges") or lowered == "target":
         return "unused", "never an attribute"

@@ -1,7 +1,7 @@
 """An input: its tables found, their columns planned, and their rows read in standard form."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -11,14 +11,16 @@ import pyarrow as pa
 from graphpipe.errors import ConfigError, InputError
 from graphpipe.graphs.attributes import list_name
 from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.components import split_components
 from graphpipe.graphs.pack import Packed, pack
 from graphpipe.graphs.rules import ID_COLUMNS, Rules, Tables
 from graphpipe.settings import unknown
 from graphpipe.storage.columns import Column
 from graphpipe.storage.ids import settle_id_types
 from graphpipe.storage.input_config import InputConfig
+from graphpipe.storage.input_table import InputTable, Piece, Where
 from graphpipe.storage.manifest import digest
-from graphpipe.storage.parquet_table import ParquetTable, Piece, Where
+from graphpipe.storage.parquet_table import ParquetTable
 from graphpipe.storage.paths import local_path
 from graphpipe.storage.roles import doubts_of, plan_columns
 
@@ -44,8 +46,8 @@ class Reader(NamedTuple):
                 arrays += column.convert(stored[column.stored_as])
             except (pa.ArrowException, ValueError) as error:
                 taken_as = "an id" if column.role == "id" else column.role
-                message = f"{piece.file}: cannot take {column.stored_as!r} as {taken_as}: {error}"
-                raise InputError(message) from None
+                message = f"cannot take {column.stored_as!r} as {taken_as}: {error}"
+                raise InputError(f"{piece.origin}: {message}") from None
         schema = self.schema
         if len(arrays) < len(schema):
             arrays.insert(0, pa.repeat(0, len(stored)))
@@ -53,27 +55,22 @@ class Reader(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Source:
+class Input:
     config: InputConfig
-    tables: dict[str, ParquetTable]
+    tables: Mapping[str, InputTable]
     columns: dict[str, list[Column]]
 
     @classmethod
-    def open(cls, config: InputConfig, names: Sequence[str] = Tables._fields) -> Self:
-        """Find those of the named tables that exist, and check all that their schemas can tell."""
-        paths = {name: path for name in names if (path := _find_table(config, name))}
-        if "edges" not in paths:
-            raise InputError(
-                f"{config.path} has no edges.parquet or edges/. Set input.edges.path, "
-                "or convert other formats with `graphpipe import`."
-            )
-        tables = {name: ParquetTable.open(path, config.where) for name, path in paths.items()}
+    def plan(cls, config: InputConfig, tables: Mapping[str, InputTable]) -> Self:
+        """Give each column its role, and check all that the schemas can tell."""
         for column in config.where:
             if not any(column.lower() in table.where for table in tables.values()):
                 stored = sorted({n for table in tables.values() for n in table.layout.fields})
                 raise ConfigError(f"input.where: {unknown('column', column, stored)}")
         columns = {name: plan_columns(name, t, config.table(name)) for name, t in tables.items()}
         _check_merge_rules(config, columns["edges"])
+        if config.graphs_from == "components":
+            _refuse_graph_ids(columns)
         return cls(config, tables, settle_id_types(tables, columns))
 
     @property
@@ -84,7 +81,8 @@ class Source:
             merge=self.config.merge,
             doubts={name: doubts_of(name, columns) for name, columns in self.columns.items()},
             narrowed=frozenset((a, b) for a in filters for b in filters if filters[a] - filters[b]),
-            unnamed=all(column.name != "graph_id" for column in self.columns["edges"]),
+            unnamed=self.config.graphs_from == "graph_id"
+            and all(column.name != "graph_id" for column in self.columns["edges"]),
         )
 
     @property
@@ -102,7 +100,7 @@ class Source:
 
     def empty_batch(self) -> GraphBatch:
         """No graphs, with the input's columns and types."""
-        return pack(self.empty_tables(), self.rules).batch
+        return self._pack(self.empty_tables()).batch
 
     def read(self, name: str) -> pa.Table:
         """One whole table, in standard form."""
@@ -113,16 +111,45 @@ class Source:
     def load(self) -> Packed:
         """All the graphs, checked, in this process."""
         tables = Tables(**{name: self.read(name) for name in Tables._fields if name in self.tables})
-        packed = pack(tables, self.rules)
+        packed = self._pack(tables)
         packed.audit.enforce(self.config.on_invalid, self.config.max_rejected)
         return packed
+
+    def log_columns(self) -> None:
+        for name, columns in self.columns.items():
+            for column in columns:
+                if column.name not in ID_COLUMNS[name] and column.why:
+                    log.info("%s.%s is %s (%s)", name, column.name, column.role, column.why)
+
+    def _pack(self, tables: Tables) -> Packed:
+        splitting = self.config.graphs_from == "components"
+        return pack(split_components(tables) if splitting else tables, self.rules)
+
+
+@dataclass(frozen=True)
+class Source(Input):
+    """An input in Parquet files."""
+
+    tables: dict[str, ParquetTable]
+
+    @classmethod
+    def open(cls, config: InputConfig, names: Sequence[str] = Tables._fields) -> Self:
+        """Find those of the named tables that exist, and plan them."""
+        paths = {name: path for name in names if (path := _find_table(config, name))}
+        if "edges" not in paths:
+            raise InputError(
+                f"{config.path} has no edges.parquet or edges/. Set input.edges.path, "
+                "or convert other formats with `graphpipe import`."
+            )
+        tables = {name: ParquetTable.open(path, config.where) for name, path in paths.items()}
+        return cls.plan(config, tables)
 
     def describe(self) -> dict[str, Any]:
         """For manifests: the settings, a fingerprint of the files, and each column's role."""
         files = sorted({piece.file for table in self.tables.values() for piece in table.pieces})
         stats = [(str(file), (s := file.stat()).st_size, s.st_mtime_ns) for file in files]
         return {
-            "config": self.config.model_dump(mode="json"),
+            "config": self.config.describe(),
             "fingerprint": digest(stats),
             "columns": {
                 name: {c.stored_as: f"{c.role}: {c.why or c.name}" for c in columns}
@@ -135,12 +162,6 @@ class Source:
         for table in self.tables.values():
             if output.is_relative_to(table.path) or table.path.is_relative_to(output):
                 raise ConfigError(f"The output {output} overlaps the input {table.path}")
-
-    def log_columns(self) -> None:
-        for name, columns in self.columns.items():
-            for column in columns:
-                if column.name not in ID_COLUMNS[name] and column.why:
-                    log.info("%s.%s is %s (%s)", name, column.name, column.role, column.why)
 
 
 def _find_table(config: InputConfig, name: str) -> Path | None:
@@ -156,6 +177,16 @@ def _find_table(config: InputConfig, name: str) -> Path | None:
     if not found and config.table(name).model_fields_set and name != "edges":
         raise InputError(f"The config describes input.{name}, but {config.path} has no such table")
     return found[0] if found else None
+
+
+def _refuse_graph_ids(columns: dict[str, list[Column]]) -> None:
+    for name, planned in columns.items():
+        for column in planned:
+            if column.name == "graph_id":
+                raise ConfigError(
+                    f'input.graphs_from = "components" splits one graph, but {name} has the graph '
+                    f"ids {column.stored_as!r}. Leave out the option, or that column."
+                )
 
 
 def _check_merge_rules(config: InputConfig, columns: list[Column]) -> None:

@@ -262,3 +262,15 @@ def test_ids_in_a_pandas_range_index(tmp_path):
     assert read_graphs(tmp_path).targets.tolist() == ["one", "two"]
     write_input(tmp_path, graphs=pd.DataFrame(index=ids).assign(unused=0.5))
     assert read_graphs(tmp_path).ids.tolist() == [1, 2]
+
+
+def test_components_become_graphs_named_by_their_least_node(tmp_path):
+    write_input(tmp_path, edges={"src": [9, 4, 7], "dst": [4, 5, 2]})
+    graphs = read_graphs(tmp_path, graphs_from="components")
+    assert (graphs.ids.tolist(), graphs.node_ids.to_pylist()) == ([2, 4], [2, 7, 4, 5, 9])
+    assert pairwise_distances(graphs).shape == (2, 2)
+
+
+def test_graphs_that_have_ids_are_not_split_into_components(tmp_path):
+    with pytest.raises(GraphpipeError, match="splits one graph, but edges has the graph ids"):
+        read_graphs(write_input(tmp_path, edges=EDGES), graphs_from="components")
