@@ -5,15 +5,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from graphpipe.community.config import CommunityConfig
 from graphpipe.distances import DISTANCES
 from graphpipe.errors import ConfigError
 from graphpipe.features.table import FeatureOptions
 from graphpipe.kernels import KERNELS
+from graphpipe.kernels.counts import CountKernel
 from graphpipe.kernels.from_distance import DistanceKernel
-from graphpipe.pairwise.method import PairMethod, choose_method
+from graphpipe.pairwise.method import choose_method
 from graphpipe.settings import Settings
 from graphpipe.storage.input_config import InputConfig
 from graphpipe.storage.paths import LocalPath, folder_name
@@ -29,6 +30,28 @@ class FeaturesConfig(FeatureOptions):
     engine: Literal["auto", "partition", "graphframes"] = "auto"
     graphframes_above: int | None = Field(default=None, ge=1)
     """The rows above which "auto" routes a graph to GraphFrames; default `spark.max_graph_rows`."""
+    graph_features: bool = True
+
+
+class PairsConfig(Settings):
+    """A section for a kernel or a distance: its method, and what to store of it."""
+
+    method: Any
+    """A `PairMethod`, which takes the section's other keys."""
+    pairs: bool = True
+    features: bool = False
+
+    @model_validator(mode="after")
+    def _stores_something(self) -> Self:
+        if (self.features or not self.pairs) and not isinstance(self.method, CountKernel):
+            raise ValueError(f"{self.method.name} has no feature vectors, only pairs")
+        if not (self.features or self.pairs):
+            raise ValueError("pairs and features are both false, which leaves nothing to store")
+        return self
+
+    def describe(self) -> dict[str, Any]:
+        own = self.model_dump(mode="json", exclude={"method"})
+        return {**self.method.model_dump(mode="json"), "method": self.method.name, **own}
 
 
 class SparkConfig(Settings):
@@ -44,7 +67,7 @@ class Config(Settings):
     output: LocalPath
     features: FeaturesConfig | None = None
     kernels: dict[Name, Any] = Field(default_factory=dict)
-    """A `PairMethod` or a `DistanceKernel` for each section."""
+    """A `PairsConfig` or a `DistanceKernel` for each section."""
     distances: dict[Name, Any] = Field(default_factory=dict)
     community: dict[Name, CommunityConfig] = Field(default_factory=dict)
     spark: SparkConfig = SparkConfig()
@@ -52,7 +75,7 @@ class Config(Settings):
     @field_validator("kernels", "distances")
     @classmethod
     def _as_methods(cls, sections: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
-        return {name: _method(str(info.field_name), name, keys) for name, keys in sections.items()}
+        return {name: _section(str(info.field_name), name, keys) for name, keys in sections.items()}
 
     def only(self, stage: str) -> Self:
         """The config of one stage's command: its sections, or else its default."""
@@ -60,9 +83,9 @@ class Config(Settings):
         if stage == "features":
             kept["features"] = self.features or FeaturesConfig()
         elif stage == "distances":
-            kept["distances"] = self.distances or {"heom": DISTANCES["heom"]()}
+            kept["distances"] = self.distances or {"heom": _section("distances", "heom", {})}
         else:
-            kept["kernels"] = self.kernels or {"wl": KERNELS["wl"]()}
+            kept["kernels"] = self.kernels or {"wl": _section("kernels", "wl", {})}
             needed = {k.distance for k in self.kernels.values() if isinstance(k, DistanceKernel)}
             kept["distances"] = {n: d for n, d in self.distances.items() if n in needed}
         return self.model_copy(update=kept)
@@ -77,7 +100,7 @@ def load_config(
     return Config.parse(read_settings(file, overrides, source, output))
 
 
-def _method(stage: str, name: str, keys: Any) -> PairMethod[Any] | DistanceKernel:
+def _section(stage: str, name: str, keys: Any) -> PairsConfig | DistanceKernel:
     if not isinstance(keys, Mapping):
         raise ValueError(f"{name} must be a section, as in [{stage}.NAME]")
     options = dict(keys)
@@ -85,7 +108,9 @@ def _method(stage: str, name: str, keys: Any) -> PairMethod[Any] | DistanceKerne
         if stage == "kernels" and "distance" in options:
             return DistanceKernel.parse(options)
         registry = KERNELS if stage == "kernels" else DISTANCES
-        return choose_method(registry, options.pop("method", name), options)
+        own = {key: options.pop(key) for key in PairsConfig.model_fields if key in options}
+        own["method"] = choose_method(registry, own.get("method", name), options)
+        return PairsConfig.parse({"features": own.get("pairs") is False, **own})
     except ConfigError as error:
         raise ValueError(f"in [{stage}.{name}], {error}") from None
 

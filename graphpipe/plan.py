@@ -3,15 +3,21 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from graphpipe.config import Config, FeaturesConfig
+from graphpipe.config import Config, FeaturesConfig, PairsConfig
 from graphpipe.errors import ConfigError
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.kernels.from_distance import DistanceKernel
-from graphpipe.pairwise.method import PairMethod, refuse_unnamed
+from graphpipe.pairwise.method import refuse_unnamed
 from graphpipe.settings import Settings
 from graphpipe.storage.manifest import MANIFEST, Manifest
 from graphpipe.storage.publish import check_replaceable, is_current
 from graphpipe.storage.source import Source
+
+COMPONENTS = "components"
+
+
+class Components(Settings):
+    """The table of the graph that `input.graphs_from` put each node in."""
 
 
 class RejectedRows(Settings):
@@ -23,14 +29,19 @@ class Result(NamedTuple):
     """Its path under the output folder."""
     folder: Path
     settings: Settings
+    """Results that share this object are built together."""
     manifest: Manifest
 
 
 def plan_results(config: Config, source: Source) -> list[Result]:
     """The results of the Spark stages, in an order in which they can be built."""
     wanted: dict[str, Settings] = {}
+    if config.input.graphs_from == "components":
+        wanted[COMPONENTS] = Components()
     if config.features:
         wanted["node_features"] = config.features
+        if config.features.graph_features:
+            wanted["graph_features"] = config.features
     wanted |= {f"distances/{name}": method for name, method in config.distances.items()}
     wanted |= {f"kernels/{name}": method for name, method in config.kernels.items()}
     if config.input.on_invalid != "error" or (config.output / "rejected" / MANIFEST).exists():
@@ -40,11 +51,9 @@ def plan_results(config: Config, source: Source) -> list[Result]:
     results: dict[str, Result] = {}
     for name, settings in wanted.items():
         manifest = Manifest(
-            kind=name.partition("/")[0], config=settings.model_dump(mode="json"), input=described
+            kind=name.partition("/")[0], config=settings.describe(), input=described
         )
-        if isinstance(settings, PairMethod):
-            manifest.config["method"] = settings.name
-        elif isinstance(settings, DistanceKernel):
+        if isinstance(settings, DistanceKernel):
             planned = results.get(f"distances/{settings.distance}")
             basis = planned.manifest if planned else _stored_distance(config, settings, manifest)
             manifest.config["distance_config"] = basis.config
@@ -54,7 +63,8 @@ def plan_results(config: Config, source: Source) -> list[Result]:
 
 def stale_results(results: list[Result], source: Source) -> list[Result]:
     """Those that must be built, checked as far as schemas and folders can tell."""
-    stale = [result for result in results if not is_current(result.folder, result.manifest)]
+    outdated = {id(r.settings) for r in results if not is_current(r.folder, r.manifest)}
+    stale = [result for result in results if id(result.settings) in outdated]
     if not stale:
         return stale
     empty = source.empty_batch()
@@ -67,12 +77,11 @@ def stale_results(results: list[Result], source: Source) -> list[Result]:
 
 def _try_on_nothing(settings: Settings, empty: GraphBatch) -> None:
     """Find unknown columns, and those of unclear kind."""
-    if isinstance(settings, FeaturesConfig) and "wl" in settings.names:
-        settings.label_columns(empty)
-        settings.edge_label_columns(empty)
-    elif isinstance(settings, PairMethod):
+    if isinstance(settings, FeaturesConfig):
+        settings.check_columns(empty)
+    elif isinstance(settings, PairsConfig):
         refuse_unnamed(empty.unnamed)
-        settings.fit(empty)
+        settings.method.fit(empty)
 
 
 def _stored_distance(config: Config, kernel: DistanceKernel, planned: Manifest) -> Manifest:

@@ -30,6 +30,10 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise ConfigError("\n".join(map(_describe, error.errors()))) from None
 
+    def describe(self) -> dict[str, Any]:
+        """The settings as a manifest holds them."""
+        return self.model_dump(mode="json")
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, values: Any) -> Any:

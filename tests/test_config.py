@@ -33,7 +33,7 @@ def test_overrides_take_toml_values_or_plain_text(load):
         "input.where.day=2027-01-02",
         "output=2027",
     )
-    assert config.kernels["wl"].iterations == 2
+    assert config.kernels["wl"].method.iterations == 2
     assert config.features.names == ["degree", "wl"]
     assert config.input.where == {"day": ["2027-01-02"]}
     assert (config.input.path.name, config.output.name) == ("in", "2027")
@@ -62,7 +62,7 @@ def test_a_stage_keeps_its_sections_and_what_they_need(load):
         (PATHS + "[feature]", "unknown key 'feature' (did you mean 'features'?)"),
         (PATHS + "[kernels.wl]\niteration = 3", "[kernels.wl], unknown key 'iteration'"),
         (PATHS + "[kernels.wl]\niterations = -1", "iterations: Input should be greater"),
-        (PATHS + "[kernels.other]", "unknown method 'other'; the choices are: wl"),
+        (PATHS + "[kernels.other]", "unknown method 'other'; the choices are: "),
         (PATHS + '[kernels."../x"]\nmethod = "wl"', "'../x' names a folder"),
         (PATHS + "[kernels]\niterations = 3", "iterations must be a section"),
         (PATHS + '[features]\nengine = "gpu"', "features.engine: Input should be 'auto'"),

@@ -66,7 +66,7 @@ class CommunitySearch:
     ) -> None:
         settings = choose(model, method, options)
         if not isinstance(input, GraphBatch):
-            input = Source.open(_input_config(input)).load().batch
+            input = Source.open(_input_config(input).unsplit()).load().batch
         self._graph = CommunityGraph.from_batch(input)
         self._search = searcher(settings, self._graph)
 

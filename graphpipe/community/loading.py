@@ -23,7 +23,7 @@ class Labelled(NamedTuple):
 
 
 def open_labelled(config: InputConfig) -> Source:
-    return Source.open(config, (*Tables._fields, "communities"))
+    return Source.open(config.unsplit(), (*Tables._fields, "communities"))
 
 
 def load_labelled(source: Source) -> Labelled:

@@ -72,7 +72,7 @@ def searcher(settings: Choice, graph: CommunityGraph) -> Searcher:
 
 def publish_answers(input: InputConfig, settings: Choice, queries: pa.Table, folder: Path) -> None:
     """Write the answers as a Parquet table in `folder`, unless it already holds them."""
-    source = Source.open(input)
+    source = Source.open(input.unsplit())
     manifest = Manifest(
         kind="answers",
         config={"method": type(settings).__name__, **settings.model_dump(mode="json")},

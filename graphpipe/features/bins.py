@@ -5,10 +5,10 @@ import numpy as np
 from graphpipe.arrays import Floats, Ints
 
 BINS = 10
-TENTHS = np.arange(1, BINS) / BINS
+TENTHS: Floats = np.arange(1, BINS) / BINS
 COUNTS = np.array([1.0, 2, 3, 4, 5, 8, 16, 32, 64])
-HALVES = 2.0 ** np.arange(-9, 0)
-MAGNITUDES = 10.0 ** np.arange(-2, 7)
+HALVES = np.logspace(-9, -1, BINS - 1, base=2)
+MAGNITUDES = np.logspace(-2, 6, BINS - 1)
 
 SLACK = 1e-6
 """Symmetric graphs have values right on an edge, which rounding must not push below it."""

@@ -20,11 +20,25 @@ SECONDS_FOR_A_ROW = 2e-6
 MAX_SHARES = 4096
 
 
+class Place(NamedTuple):
+    """Where a tally is added."""
+
+    feature: str
+    first_graph: int
+
+
 class Job(NamedTuple):
     feature: str
     graphs: slice
     share: Share
     seconds: float
+
+    @property
+    def place(self) -> Place:
+        return Place(self.feature, self.graphs.start)
+
+    def run(self, graphs: Topology, features: Mapping[str, SplitFeature]) -> Ints:
+        return features[self.feature].tally(graphs.cut(self.graphs), self.share)
 
 
 def plan_jobs(graphs: Topology, features: Mapping[str, SplitFeature]) -> list[Job]:
@@ -52,12 +66,12 @@ class Tallies:
         self.sums: dict[str, Ints] = {}
         self._node_offsets, self._lock = graphs.node_offsets, Lock()
 
-    def add(self, job: Job, tally: Ints) -> None:
-        first, nodes = self._node_offsets[job.graphs.start], self._node_offsets[-1]
+    def add(self, place: Place, tally: Ints) -> None:
+        first, nodes = self._node_offsets[place.first_graph], self._node_offsets[-1]
         with self._lock:
-            if job.feature not in self.sums:
-                self.sums[job.feature] = np.zeros((nodes, *tally.shape[1:]), np.int64)
-            self.sums[job.feature][first : first + len(tally)] += tally
+            if place.feature not in self.sums:
+                self.sums[place.feature] = np.zeros((nodes, *tally.shape[1:]), np.int64)
+            self.sums[place.feature][first : first + len(tally)] += tally
 
 
 def run_jobs(
@@ -70,7 +84,7 @@ def run_jobs(
 
         def run(job: Job) -> None:
             nonlocal done
-            tallies.add(job, features[job.feature].tally(graphs.cut(job.graphs), job.share))
+            tallies.add(job.place, job.run(graphs, features))
             done += job.seconds
             report(done)
 

@@ -7,31 +7,34 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark import RDD, SparkContext, StorageLevel
+from pyspark import RDD
 
+from graphpipe.config import SparkConfig
 from graphpipe.graphs.audit import Audit
 from graphpipe.graphs.pack import Packed, are_among, pack
 from graphpipe.graphs.rules import Tables
-from graphpipe.spark.exchange import Part, exchange, scan
+from graphpipe.spark.exchange import Part, exchange
+from graphpipe.spark.rows import Rows
 from graphpipe.spark.tasks import collect
-from graphpipe.storage.source import Source
 
 BUCKET_ROWS = 2_000_000
 ROWS_FOR_A_CORE = 25_000
 BY_GRAPH = dict.fromkeys(Tables._fields, ("graph_id",))
 
 
-def bucket_count(context: SparkContext, rows: int) -> int:
+def bucket_count(input: Rows, config: SparkConfig) -> int:
     """Enough buckets to bound a task's memory, and one for each core that has work worth a task."""
-    cores = context.defaultParallelism
+    if config.partitions:
+        return config.partitions
+    cores, rows = input.context.defaultParallelism, input.source.rows
     if rows > cores * BUCKET_ROWS:
         return cores * math.ceil(rows / BUCKET_ROWS / cores)
     return max(1, min(cores, rows // ROWS_FOR_A_CORE))
 
 
-def graphs_above(context: SparkContext, source: Source, limit: int, buckets: int) -> dict[Any, int]:
+def graphs_above(rows: Rows, limit: int, buckets: int) -> dict[Any, int]:
     """The row count of each graph that has more than `limit`, by id."""
-    if source.rows <= limit:
+    if rows.source.rows <= limit:
         return {}
 
     def count(part: Part) -> Part:
@@ -45,26 +48,23 @@ def graphs_above(context: SparkContext, source: Source, limit: int, buckets: int
             zip(found["graph_id"].to_pylist(), found["count_all_sum"].to_pylist(), strict=True)
         )
 
-    counts = scan(context, source, Tables._fields, ids_only=True).map(count)
-    schema = count(Part("edges", source.reader("edges").schema.empty_table())).rows.schema
+    counts = rows.scan(Tables._fields, ids_only=True).map(count)
+    schema = count(Part("edges", rows.empty.edges)).rows.schema
     sizes = exchange(counts, {"sizes": ["graph_id"]}, {"sizes": schema}, buckets)
     return dict(
         sorted(item for part in collect("Sizing graphs", sizes, large) for item in part.items())
     )
 
 
-def pack_buckets(
-    context: SparkContext, source: Source, without: pa.Array, buckets: int
-) -> "RDD[Packed]":
+def pack_buckets(rows: Rows, without: pa.Array, buckets: int) -> "RDD[Packed]":
     """One checked batch in each partition, of all graphs but those with the given ids."""
-    rules, schemas = source.rules, {name: source.reader(name).schema for name in source.tables}
-    parts = scan(context, source, Tables._fields)
+    rules, parts = rows.source.rules, rows.scan(Tables._fields)
     if len(without):
         parts = parts.map(
             lambda p: Part(p.name, p.rows.filter(~are_among(p.rows["graph_id"], without)))
         )
-    packed = exchange(parts, BY_GRAPH, schemas, buckets).map(lambda t: pack(Tables(**t), rules))
-    return packed.persist(StorageLevel.MEMORY_AND_DISK)
+    tables = exchange(parts, BY_GRAPH, rows.schemas, buckets)
+    return rows.keep(tables.map(lambda own: pack(Tables(**own), rules)))
 
 
 def total_audit(audits: "RDD[Audit]") -> Audit:

@@ -6,14 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from pyspark import RDD, SparkContext
+from pyspark import RDD
 
 from graphpipe.arrays import Ints, offsets_of
 from graphpipe.graphs.attributes import hash_symbols
-from graphpipe.spark.tasks import forget_zip_importers, spread
-from graphpipe.storage.source import Source
-
-SCAN_TASK_ROWS = 4_000_000
+from graphpipe.spark.tasks import forget_zip_importers
 
 
 class Part(NamedTuple):
@@ -21,16 +18,6 @@ class Part(NamedTuple):
 
     name: str
     rows: pa.Table
-
-
-def scan(
-    context: SparkContext, source: Source, names: Iterable[str], ids_only: bool = False
-) -> "RDD[Part]":
-    """Those of the tables that exist, in standard form."""
-    readers = {name: source.reader(name, ids_only) for name in names if name in source.tables}
-    pieces = [(name, piece) for name in readers for piece in source.tables[name].pieces]
-    tasks = spread(context, pieces, [piece.rows for _, piece in pieces], SCAN_TASK_ROWS)
-    return tasks.map(lambda task: Part(task[0], readers[task[0]].read(task[1])))
 
 
 def exchange(

@@ -22,7 +22,7 @@ from graphpipe.pairwise.matrix import compare_blocks
 from graphpipe.pairwise.method import Fitted, PairMethod
 from graphpipe.spark.tasks import collect, showing_progress, spread
 from graphpipe.storage import matrices, stripes
-from graphpipe.storage.publish import Staging
+from graphpipe.storage.publish import Staging, read_part
 
 TILE_SECONDS = 4.0
 TASK_SECONDS = 8.0
@@ -100,7 +100,7 @@ def write_distance_kernel(
     fitted = gamma or median_gamma(summing)
 
     def convert(item: tuple[int, Path]) -> None:
-        pairs = matrices.read_pairs(item[1])
+        pairs = read_part(item[1])
         values = similarity(pairs["value"].to_numpy(), fitted)
         matrices.write_pairs(staging, str(item[0]), pairs.set_column(2, "value", [values]))
 

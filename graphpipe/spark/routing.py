@@ -14,9 +14,9 @@ from graphpipe.graphs.audit import Audit
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.spark.buckets import bucket_count, graphs_above, pack_buckets, total_audit
 from graphpipe.spark.large.shards import Shards, pack_shards
+from graphpipe.spark.rows import Rows
 from graphpipe.spark.session import require_graphframes
 from graphpipe.spark.tasks import numbered
-from graphpipe.storage.source import Source
 
 log = logging.getLogger(__name__)
 
@@ -31,20 +31,21 @@ class Routed(NamedTuple):
 
 
 class Router:
-    def __init__(self, spark: SparkSession, source: Source, config: SparkConfig) -> None:
+    def __init__(self, spark: SparkSession, rows: Rows, config: SparkConfig) -> None:
         self.spark, self.context = spark, spark.sparkContext
-        self.source, self.config = source, config
-        self.buckets = config.partitions or bucket_count(self.context, source.rows)
+        self.rows, self.config = rows, config
+        self.buckets = bucket_count(rows, config)
         self._sizes: dict[int, dict[Any, int]] = {}
         self._routed: dict[frozenset[Any], Routed] = {}
 
     def for_features(self, features: FeaturesConfig) -> Routed:
         limit = {
-            "partition": self.source.rows,
+            "partition": self.rows.source.rows,
             "graphframes": 0,
             "auto": features.graphframes_above or self.config.max_graph_rows,
         }[features.engine]
         if large := self._graphs_above(limit):
+            _refuse_split_features(features, large)
             require_graphframes(self.spark)
             log.info("Graphs routed to GraphFrames: %d", len(large))
         return self._route(large)
@@ -59,23 +60,24 @@ class Router:
 
     def _graphs_above(self, limit: int) -> dict[Any, int]:
         if limit not in self._sizes:
-            self._sizes[limit] = graphs_above(self.context, self.source, limit, self.buckets)
+            self._sizes[limit] = graphs_above(self.rows, limit, self.buckets)
         return self._sizes[limit]
 
     def _route(self, large: Mapping[Any, int]) -> Routed:
         if (key := frozenset(large)) not in self._routed:
-            ids = pa.array(list(large), self.source.reader("edges").schema.field("graph_id").type)
-            packed = pack_buckets(self.context, self.source, ids, self.buckets)
+            settings = self.rows.source.config
+            ids = pa.array(list(large), self.rows.empty.edges["graph_id"].type)
+            packed = pack_buckets(self.rows, ids, self.buckets)
             audits = packed.map(lambda bucket: bucket.audit)
             total, shards = total_audit(audits), None
             if large:
-                shards = pack_shards(self.context, self.source, large, self.buckets)
-                audits, total = audits + shards.audits, total + shards.total
-            total.enforce(self.source.config.on_invalid, self.source.config.max_rejected)
-            if total.counts["graphs"] == total.counts["rejected_graphs"]:
-                raise InputError(
-                    f"No graphs in {self.source.config.path}; check its rows and input.where"
+                shards = pack_shards(
+                    self.rows, large, self.buckets, settings.on_invalid == "drop_graphs"
                 )
+                audits, total = audits + shards.audits, total + shards.total
+            total.enforce(settings.on_invalid, settings.max_rejected)
+            if total.counts["graphs"] == total.counts["rejected_graphs"]:
+                raise InputError(f"No graphs in {settings.path}; check its rows and input.where")
             log.info(
                 "Input: %s",
                 ", ".join(f"{n:,} {k.replace('_', ' ')}" for k, n in total.counts.items()),
@@ -83,3 +85,14 @@ class Router:
             batches = numbered(packed.map(lambda bucket: bucket.batch))
             self._routed[key] = Routed(batches, shards, audits, total)
         return self._routed[key]
+
+
+def _refuse_split_features(features: FeaturesConfig, large: Mapping[Any, int]) -> None:
+    if names := ", ".join(features.split_features()):
+        graph_id, rows = max(large.items(), key=lambda item: item[1])
+        raise InputError(
+            f"Graph {graph_id!r} has {rows:,} rows and is routed to GraphFrames, but {names} can "
+            "only be computed with the whole graph in one worker. Leave that out of "
+            "features.names, leave the graph out by input.where, or, if a worker has room for it, "
+            'set features.engine = "partition".'
+        )

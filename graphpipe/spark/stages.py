@@ -3,75 +3,84 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from functools import partial
+from itertools import groupby
 
-from graphpipe.config import Config, FeaturesConfig
-from graphpipe.features.table import FeatureOptions, feature_table
+import pyarrow as pa
+from pyspark import RDD
+
+from graphpipe.config import Config, FeaturesConfig, PairsConfig
 from graphpipe.graphs.audit import Audit
-from graphpipe.graphs.batch import GraphBatch
 from graphpipe.kernels.from_distance import DistanceKernel
-from graphpipe.pairwise.method import PairMethod
-from graphpipe.plan import Result
+from graphpipe.plan import Components, Result
 from graphpipe.spark import pairs
+from graphpipe.spark.components import ComponentRows, open_rows
+from graphpipe.spark.features import FeatureStage
 from graphpipe.spark.routing import Routed, Router
 from graphpipe.spark.session import spark_session
 from graphpipe.spark.tasks import collect, numbered
+from graphpipe.spark.vectors import write_vectors
 from graphpipe.storage.manifest import Manifest
 from graphpipe.storage.publish import Staging, publish
 from graphpipe.storage.source import Source
 
 log = logging.getLogger(__name__)
 
-Build = Callable[[Staging], None]
+Build = Callable[..., None]
+"""Takes a `Staging` for each of the results that share their settings."""
 
 
 def build_results(results: list[Result], source: Source, config: Config) -> None:
     """Check and fit for all of the results first, so that bad input replaces none of them."""
-    with spark_session() as spark:
-        router = Router(spark, source, config.spark)
-        builds = [_check_and_fit(result, router, config) for result in results]
-        for result, build in zip(results, builds, strict=True):
-            with publish(result.folder, result.manifest) as staging:
-                build(staging)
-            rows, seconds = result.manifest.rows, result.manifest.seconds["build"]
-            log.info("Wrote %s: %s rows in %.1f s", result.name, f"{rows:,}", seconds)
+    groups = [list(group) for _, group in groupby(results, lambda result: id(result.settings))]
+    with spark_session() as spark, closing(open_rows(spark, source, config, results)) as rows:
+        router = Router(spark, rows, config.spark)
+        builds = [_check_and_fit(group, router, config) for group in groups]
+        for group, build in zip(groups, builds, strict=True):
+            with ExitStack() as stack:
+                build(*(stack.enter_context(publish(r.folder, r.manifest)) for r in group))
+            for result in group:
+                count, seconds = result.manifest.rows, result.manifest.seconds["build"]
+                log.info("Wrote %s: %s rows in %.1f s", result.name, f"{count:,}", seconds)
 
 
-def _check_and_fit(result: Result, router: Router, config: Config) -> Build:
-    settings, manifest = result.settings, result.manifest
+def _check_and_fit(group: list[Result], router: Router, config: Config) -> Build:
+    result = group[0]
+    settings = result.settings
     if isinstance(settings, DistanceKernel):
         return partial(_write_distance_kernel, result, settings, router, config)
     started = time.monotonic()
     build: Build
-    if isinstance(settings, PairMethod):
+    if isinstance(settings, PairsConfig):
         routed = router.for_pairs()
-        manifest.fitted = pairs.fit(routed.batches, settings, result.name)
-        tiling = pairs.Tiling(result.name, settings, manifest.fitted, config.spark.tile_size)
-        build = partial(pairs.write_matrix, routed.batches, tiling)
+        result.manifest.fitted = pairs.fit(routed.batches, settings.method, result.name)
+        build = partial(_write_pairs, result, settings, routed, config)
     elif isinstance(settings, FeaturesConfig):
         routed = router.for_features(settings)
-        build = partial(_write_features, routed, settings, router)
+        build = FeatureStage.check(router, routed, settings).write
     else:
         routed = router.for_features(config.features) if config.features else router.for_pairs()
-        build = partial(_write_rejected, routed)
-    manifest.counts = dict(routed.total.counts)
-    manifest.seconds["check_and_fit"] = round(time.monotonic() - started, 3)
+        if isinstance(settings, Components):
+            assert isinstance(router.rows, ComponentRows)
+            build = partial(_write_members, router.rows.members)
+        else:
+            build = partial(_write_rejected, routed)
+    for result in group:
+        result.manifest.counts = dict(routed.total.counts)
+        result.manifest.seconds["check_and_fit"] = round(time.monotonic() - started, 3)
     return build
 
 
-def _write_features(
-    routed: Routed, options: FeatureOptions, router: Router, staging: Staging
+def _write_pairs(
+    result: Result, section: PairsConfig, routed: Routed, config: Config, staging: Staging
 ) -> None:
-    def write(item: tuple[int, GraphBatch]) -> None:
-        bucket, batch = item
-        if len(batch.node_ids) or bucket == 0:  # so that an empty table still has a schema
-            staging.write_part(f"part-{bucket:05}", feature_table(batch, options))
-
-    collect("Computing node_features", routed.batches, write)
-    if routed.shards is not None:
-        from graphpipe.spark.large.features import write_features
-
-        write_features(router.spark, routed.shards, router.source.empty_batch(), options, staging)
+    method, fitted = section.method, result.manifest.fitted
+    if section.features:
+        write_vectors(routed.batches, method, fitted, result.name, staging)
+    if section.pairs:
+        tiling = pairs.Tiling(result.name, method, fitted, config.spark.tile_size)
+        pairs.write_matrix(routed.batches, tiling, staging)
 
 
 def _write_distance_kernel(
@@ -83,6 +92,13 @@ def _write_distance_kernel(
     )
     result.manifest.fitted = {"gamma": gamma}
     result.manifest.counts = Manifest.read(distances).counts
+
+
+def _write_members(members: "RDD[pa.Table]", staging: Staging) -> None:
+    def write(item: tuple[int, pa.Table]) -> None:
+        staging.write_part(f"part-{item[0]:05}", item[1])
+
+    collect("Writing components", numbered(members), write)
 
 
 def _write_rejected(routed: Routed, staging: Staging) -> None:

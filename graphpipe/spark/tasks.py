@@ -8,7 +8,7 @@ from threading import Event, Thread
 from typing import TypeVar
 from zipimport import zipimporter
 
-from pyspark import RDD, SparkContext
+from pyspark import RDD, SparkContext, TaskContext
 
 from graphpipe.errors import GraphpipeError
 from graphpipe.progress import progress
@@ -47,6 +47,12 @@ def forget_zip_importers() -> None:
             del sys.path_importer_cache[path]
 
 
+def task_threads() -> int:
+    """The cores that Spark has set aside for the running task."""
+    task = TaskContext.get()
+    return task.cpus() if task else 1
+
+
 def spread(
     context: SparkContext, items: Sequence[Item], costs: Sequence[float], task_cost: float
 ) -> "RDD[Item]":
@@ -75,6 +81,7 @@ def showing_progress(description: str, context: SparkContext) -> Iterator[None]:
             if started:
                 report(started[-1].numCompletedTasks / started[-1].numTasks)
 
+    callers = context.getLocalProperty("spark.job.description")
     context.setJobDescription(description)
     with progress(description, 1.0) as report:
         watcher = Thread(target=watch, args=(report,), daemon=True)
@@ -84,6 +91,7 @@ def showing_progress(description: str, context: SparkContext) -> Iterator[None]:
         finally:
             finished.set()
             watcher.join()
+            context.setJobDescription(callers)  # type: ignore[arg-type]
 
 
 def numbered(items: "RDD[Item]") -> "RDD[tuple[int, Item]]":

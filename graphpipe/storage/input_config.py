@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
@@ -43,9 +43,13 @@ class InputConfig(Settings):
         return {n: [str(v) if isinstance(v, date) else v for v in vs] for n, vs in lists.items()}
 
     def describe(self) -> dict[str, Any]:
-        """For manifests, in which `graphs_from` stands only if it is not the default."""
+        """`graphs_from` stands only where it is not the default."""
         unsaid = {"graphs_from"} if self.graphs_from == "graph_id" else None
         return self.model_dump(mode="json", exclude=unsaid)
+
+    def unsplit(self) -> Self:
+        """The same input, without splitting its graph into components."""
+        return self.model_copy(update={"graphs_from": "graph_id"})
 
     def table(self, name: str) -> TableConfig:
         config: TableConfig = getattr(self, name)

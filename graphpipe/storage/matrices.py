@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from graphpipe.arrays import Floats
@@ -14,7 +13,7 @@ from graphpipe.errors import OutputError
 from graphpipe.graphs.pack import positions
 from graphpipe.storage.manifest import MANIFEST, Manifest
 from graphpipe.storage.paths import Location, local_path
-from graphpipe.storage.publish import Staging
+from graphpipe.storage.publish import Staging, read_part
 
 PAIRS = "pairs"
 
@@ -29,11 +28,11 @@ def read_matrix(path: Location) -> Matrix:
     """A stored kernel or distance matrix, with the ids of its rows and columns in order."""
     folder = local_path(path)
     files = pair_files(folder.parent if (folder.parent / MANIFEST).exists() else folder)
-    distinct = [pc.unique(read_pairs(file, ["graph_id"])[0]) for file in files]
+    distinct = [pc.unique(read_part(file, ["graph_id"])[0]) for file in files]
     ids = pc.unique(pa.chunked_array(distinct)).sort()
     values = np.empty((len(ids), len(ids)))
     for file in files:
-        pairs = read_pairs(file)
+        pairs = read_part(file)
         cells = positions(pairs["graph_id"], ids), positions(pairs["other_id"], ids)
         values[cells] = pairs["value"].to_numpy()
     return Matrix(values, np.asarray(ids), np.asarray(ids))
@@ -50,13 +49,8 @@ def pair_files(folder: Path) -> list[Path]:
     return files
 
 
-def read_pairs(file: Path, columns: list[str] | None = None) -> pa.Table:
-    with pq.ParquetFile(file) as parquet:
-        return parquet.read(columns)
-
-
 def read_values(file: Path) -> Floats:
-    return np.asarray(read_pairs(file, ["value"])[0])
+    return np.asarray(read_part(file, ["value"])[0])
 
 
 def pairs_table(values: Floats, rows: pa.Array, columns: pa.Array) -> pa.Table:

@@ -42,6 +42,11 @@ class Staging(NamedTuple):
         unfinished.replace(target)
 
 
+def read_part(file: Path, columns: list[str] | None = None) -> pa.Table:
+    with pq.ParquetFile(file) as parquet:
+        return parquet.read(columns)
+
+
 def is_current(folder: Path, planned: Manifest) -> bool:
     """Whether the folder holds, whole, the result that `planned` describes."""
     if not (folder / MANIFEST).exists():

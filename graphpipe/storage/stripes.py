@@ -1,4 +1,4 @@
-"""Prepared blocks in a run's scratch folder, where any task can read them."""
+"""Prepared blocks and bare graphs in a run's scratch folder, where any task can read them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from graphpipe.graphs.batch import Topology
 from graphpipe.pairwise.method import Block
 from graphpipe.storage.publish import Staging
 
@@ -41,3 +42,13 @@ def read_stripe(staging: Staging, name: str, prepared_type: Any) -> tuple[pa.Arr
         for own, effort, *arrays in zip(ids, efforts, *columns, strict=True)
     ]
     return ids.combine_chunks().flatten(), blocks
+
+
+def write_topology(staging: Staging, bucket: int, graphs: Topology) -> None:
+    with staging.writing(staging.scratch / f"{bucket}.npz") as path:
+        np.savez(path, *graphs)
+
+
+def read_topology(staging: Staging, bucket: int) -> Topology:
+    with np.load(staging.scratch / f"{bucket}.npz") as arrays:
+        return Topology(*arrays.values())

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from pyspark import RDD, SparkContext, StorageLevel
+from pyspark import RDD
 
 from graphpipe.graphs.audit import Audit
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import Packed, are_among, distinct_rows, endpoints, pack, valid_rows
 from graphpipe.graphs.rules import Rules, Tables
 from graphpipe.spark.buckets import total_audit
-from graphpipe.spark.exchange import Part, exchange, scan
+from graphpipe.spark.exchange import Part, exchange
+from graphpipe.spark.rows import Rows
 from graphpipe.spark.tasks import collect
-from graphpipe.storage.source import Source
 
 VERTEX = "_vertex"
 """A node attribute of every shard: the node's number, unique across shards."""
@@ -33,36 +33,33 @@ class Shards(NamedTuple):
     total: Audit
 
 
-def pack_shards(
-    context: SparkContext, source: Source, sizes: Mapping[Any, int], count: int
-) -> Shards:
+def pack_shards(rows: Rows, sizes: Mapping[Any, int], count: int, drop_graphs: bool) -> Shards:
     """The graphs whose ids and row counts are in `sizes`."""
-    no_edges = source.reader("edges").schema.empty_table()
+    no_edges, no_nodes, no_graphs = rows.empty
     ids = pa.array(sizes, no_edges["graph_id"].type)
-    rules = replace(source.rules, on_invalid="drop_rows")
+    rules = replace(rows.source.rules, on_invalid="drop_rows")
 
     def rows_of(name: str) -> "RDD[Part]":
-        return scan(context, source, [name]).map(
+        return rows.scan([name]).map(
             lambda p: Part(name, p.rows.filter(are_among(p.rows["graph_id"], ids)))
         )
 
     listed, graphs_audit = None, Audit()
-    if "graphs" in source.tables:
-        rows = [part.rows for part in rows_of("graphs").collect()]
-        graphs = pa.concat_tables([source.reader("graphs").schema.empty_table(), *rows])
+    if no_graphs is not None:
+        graphs = pa.concat_tables([no_graphs, *(p.rows for p in rows_of("graphs").collect())])
         batch, graphs_audit = pack(Tables(no_edges, graphs=graphs), Rules())
         listed = pa.table({"graph_id": batch.graph_ids})
-    blank = Tables(no_edges, source.empty_tables().nodes, listed)
+    blank = Tables(no_edges, no_nodes, listed)
 
-    nodes = _node_shards(rows_of("edges" if blank.nodes is None else "nodes"), blank, rules, count)
-    edges = _edge_shards(rows_of("edges"), nodes, blank, rules, count)
-    audits = (nodes + edges).map(lambda packed: packed.audit) + context.parallelize(
-        [graphs_audit], 1
-    )
+    listing_nodes = rows_of("edges" if no_nodes is None else "nodes")
+    nodes = rows.keep(_node_shards(listing_nodes, blank, rules, count))
+    edges = rows.keep(_edge_shards(rows_of("edges"), nodes, blank, rules, count))
+    audits = (nodes + edges).map(lambda packed: packed.audit)
+    audits += rows.context.parallelize([graphs_audit], 1)
     total = total_audit(audits)
 
     kept = ids if listed is None else listed["graph_id"].combine_chunks()
-    if source.config.on_invalid == "drop_graphs":
+    if drop_graphs:
         found = collect("Dropping graphs", audits, lambda audit: audit.spoiled_graphs().to_pylist())
         spoiled = set().union(*found)
         kept = kept.filter(pa.array([str(id_) not in spoiled for id_ in kept.to_pylist()], "bool"))
@@ -88,7 +85,7 @@ def _node_shards(parts: "RDD[Part]", blank: Tables, rules: Rules, count: int) ->
         yield Packed(batch, Audit() if implied else audit)
 
     shards = exchange(parts, {"nodes": ["graph_id", "id"]}, {"nodes": schema}, count)
-    return shards.mapPartitionsWithIndex(pack_shard).persist(StorageLevel.MEMORY_AND_DISK)
+    return shards.mapPartitionsWithIndex(pack_shard)
 
 
 def _edge_shards(
@@ -113,7 +110,7 @@ def _edge_shards(
 
     by_pair = {"edges": ["graph_id", "src", "dst"]}
     shards = exchange(parts, by_pair, {"edges": schemas["edges"]}, count)
-    return shards.map(pack_shard).persist(StorageLevel.MEMORY_AND_DISK)
+    return shards.map(pack_shard)
 
 
 def _directory(batch: GraphBatch) -> pa.Table:

@@ -1,0 +1,78 @@
+"""The features stage: `node_features` and `graph_features`, from both routes."""
+
+from operator import add
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from graphpipe.arrays import Ints
+from graphpipe.features.summary import Summary, edge_counts, graph_table
+from graphpipe.features.table import FeatureOptions, feature_table
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.pack import positions
+from graphpipe.spark.large.shards import Shards
+from graphpipe.spark.routing import Routed, Router
+from graphpipe.spark.tallies import Bundle, bundles_of, with_tallies
+from graphpipe.spark.tasks import collect, showing_progress, spread
+from graphpipe.storage.publish import Staging, read_part
+
+
+class FeatureStage(NamedTuple):
+    router: Router
+    routed: Routed
+    options: FeatureOptions
+    bundles: list[Bundle]
+
+    @classmethod
+    def check(cls, router: Router, routed: Routed, options: FeatureOptions) -> "FeatureStage":
+        """Refuse unfit columns, and estimate the work."""
+
+        def plan(item: tuple[int, GraphBatch]) -> list[Bundle]:
+            bucket, batch = item
+            options.check_columns(batch)
+            return bundles_of(bucket, batch.topology, options.split_features())
+
+        planned = collect("Planning node_features", routed.batches, plan)
+        return cls(router, routed, options, [bundle for own in planned for bundle in own])
+
+    def write(self, nodes: Staging, graphs: Staging | None = None) -> None:
+        router, routed, options, bundles = self
+
+        def write(item: tuple[tuple[int, GraphBatch], dict[str, Ints]]) -> None:
+            (bucket, batch), tallies = item
+            if len(batch) or bucket == 0:  # so that an empty table still has a schema
+                rows = feature_table(batch, options, tallies)
+                nodes.write_part(f"part-{bucket:05}", rows)
+                if graphs:
+                    graphs.write_part(f"part-{bucket:05}", graph_table(batch, rows, options))
+
+        tallied = with_tallies(routed.batches, options.split_features(), bundles, nodes)
+        collect("Computing node_features", tallied, write)
+        if routed.shards is not None:
+            from graphpipe.spark.large.features import write_features
+
+            empty = router.rows.source.empty_batch()
+            write_features(router.spark, routed.shards, empty, options, nodes)
+            if graphs:
+                files = sorted(nodes.folder.glob("large-*"))
+                graphs.write_part("large", _large_graph_table(routed.shards, files, empty, options))
+
+
+def _large_graph_table(
+    shards: Shards, files: list[Path], empty: GraphBatch, options: FeatureOptions
+) -> pa.Table:
+    ids, context = shards.graph_ids, shards.nodes.context
+
+    def summarise(rows: pa.Table) -> Summary:
+        return Summary.of(rows, positions(rows["graph_id"], ids), len(ids), options)
+
+    def count_edges(shard: GraphBatch) -> Ints:
+        return np.append(edge_counts(shard), 0)[positions(ids, shard.graph_ids)]
+
+    parts = spread(context, files, [file.stat().st_size for file in files], task_cost=2**28)
+    with showing_progress("Computing graph_features", context):
+        nothing = summarise(feature_table(empty, options, {}))
+        summary = parts.map(read_part).map(summarise).treeAggregate(nothing, add, add)
+        return summary.table(ids, shards.edges.map(count_edges).treeReduce(add))
