@@ -7,8 +7,7 @@ import numpy as np
 from graphpipe.arrays import Bools, Ints, owners_of
 from graphpipe.community.graph import CommunityGraph
 from graphpipe.compiled import compiled
-
-UNREACHED = 2**62
+from graphpipe.graphs.search import UNREACHED, breadth_first
 
 
 class Subgraph(NamedTuple):
@@ -49,21 +48,12 @@ class Subgraph(NamedTuple):
 @compiled
 def measure_hops(graph: Subgraph, open_slots: Bools, sources: Ints, distances: Ints) -> None:
     """Fill a row of `distances` for each source, by breadth-first search over the open slots."""
-    offsets, neighbors = graph.offsets, graph.neighbors
     queue = np.empty(len(graph.nodes), np.int64)
     for row, source in enumerate(sources):
         hops = distances[row]
         hops.fill(UNREACHED)
-        hops[source], queue[0] = 0, source
-        head, tail = 0, 1
-        while head < tail:
-            node = queue[head]
-            head += 1
-            for slot in range(offsets[node], offsets[node + 1]):
-                other = neighbors[slot]
-                if hops[other] == UNREACHED and open_slots[slot]:
-                    hops[other], queue[tail] = hops[node] + 1, other
-                    tail += 1
+        queue[0] = source
+        breadth_first(graph.offsets, graph.neighbors, open_slots, hops, queue, 1)
 
 
 @compiled

@@ -11,6 +11,7 @@ from graphpipe.community.queries import Query
 from graphpipe.community.region import Region
 from graphpipe.compiled import compiled
 from graphpipe.graphs.attributes import NUMERIC
+from graphpipe.graphs.search import UNREACHED, breadth_first
 
 CHANNELS = 2
 
@@ -49,18 +50,9 @@ def numeric_columns(graph: CommunityGraph) -> dict[str, Floats]:
 
 @compiled
 def _fill_proximity(slot_offsets: Ints, neighbors: Ints, seeds: Ints, row: Floats) -> None:
-    distances, queue = np.full(len(row), -1), np.empty(len(row), np.int64)
-    distances[seeds] = 0
+    distances, queue = np.full(len(row), UNREACHED), np.empty(len(row), np.int64)
     queue[: len(seeds)] = seeds
-    head, tail = 0, len(seeds)
-    while head < tail:
-        node = queue[head]
-        head += 1
-        for slot in range(slot_offsets[node], slot_offsets[node + 1]):
-            if distances[neighbors[slot]] < 0:
-                distances[neighbors[slot]] = distances[node] + 1
-                queue[tail] = neighbors[slot]
-                tail += 1
+    tail = breadth_first(slot_offsets, neighbors, None, distances, queue, len(seeds))
     beyond = distances[queue[tail - 1]] + 1
     for node in queue[:tail]:
         row[node] = 1 - distances[node] / beyond
