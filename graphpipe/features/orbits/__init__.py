@@ -1,0 +1,5 @@
+"""Graphlet degree vectors: how often a node is in each position of each small induced shape."""
+
+from graphpipe.features.orbits.feature import Orbits
+
+__all__ = ["Orbits"]
