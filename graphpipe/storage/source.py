@@ -102,9 +102,9 @@ class Input:
         """No graphs, with the input's columns and types."""
         return self._pack(self.empty_tables()).batch
 
-    def read(self, name: str) -> pa.Table:
+    def read(self, name: str, ids_only: bool = False) -> pa.Table:
         """One whole table, in standard form."""
-        reader = self.reader(name)
+        reader = self.reader(name, ids_only)
         pieces = map(reader.read, self.tables[name].pieces)
         return pa.concat_tables([reader.schema.empty_table(), *pieces])
 

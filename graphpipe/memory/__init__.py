@@ -1,0 +1,1 @@
+"""Collections from objects in memory, by the same rules as from Parquet."""

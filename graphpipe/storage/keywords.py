@@ -1,0 +1,65 @@
+"""The `[input]` section as the keywords of a function that takes its tables as arguments.
+
+There `edges` names the table itself, so `[input.edges.columns]` is `columns={"edges": ...}`, and
+likewise for `attributes`.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from graphpipe.errors import ConfigError, GraphpipeError
+from graphpipe.graphs.rules import ID_COLUMNS
+from graphpipe.settings import unknown
+from graphpipe.storage.input_config import InputConfig
+
+BY_TABLE = ("columns", "attributes")
+KEYWORDS = (*BY_TABLE, *(k for k in InputConfig.model_fields if k not in ("path", *ID_COLUMNS)))
+
+
+def input_config(
+    keywords: Mapping[str, Any], tables: Collection[str], path: Path = Path()
+) -> InputConfig:
+    """The section that the keywords stand for, in a call that was given the named tables."""
+    section: dict[str, Any] = {"path": path}
+    for key, value in keywords.items():
+        if key not in KEYWORDS:
+            raise ConfigError(unknown("keyword", key, KEYWORDS))
+        if key not in BY_TABLE:
+            section[key] = value
+        elif isinstance(value, Mapping) and set(value) <= set(tables):
+            for table in value:
+                section.setdefault(table, {})[key] = value[table]
+        else:
+            raise ConfigError(
+                f'{key} goes by table, as in {key}={{"edges": {{...}}}}, but got {value!r}. '
+                f"The tables here are: {', '.join(tables)}"
+            )
+    return InputConfig.parse(section)
+
+
+@contextmanager
+def remedies_for(function: str) -> Iterator[None]:
+    """Reword the errors raised meanwhile for a caller of the function."""
+    try:
+        yield
+    except GraphpipeError as error:
+        error.args = (as_call(str(error), function),)
+        raise
+
+
+def as_call(message: str, function: str) -> str:
+    """The message with keywords for its `input` keys, and a call for the TOML that ends it."""
+    prose, _, toml = message.partition("\n\n[input.")
+    prose = re.sub(r"\[?(?<![\w/])input\.(\w+)\.(columns|attributes)\]?", r'\2["\1"]', prose)
+    prose = re.sub(rf"(?<![\w/])input\.(?={'|'.join(KEYWORDS)})", "", prose)
+    if not toml:
+        return prose
+    header, *lines = toml.split("\n")
+    table, _, key = header.removesuffix("]").rpartition(".")
+    opening, closing = (f'{{"{table}": {{', "}}") if table else ("{", "}")
+    items = [re.sub(r'^(# )?"?(.*?)"? = ("[^"]*")', r'    \1"\2": \3,', line) for line in lines]
+    call = [f"{function}(..., {key}={opening}", *items, f"{closing})"]
+    return "\n".join([prose.replace("in the config", "in the call"), "", *call])
