@@ -2,25 +2,29 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from graphpipe.arrays import Floats, cut_by_weight
-from graphpipe.distances import DISTANCES
 from graphpipe.errors import ConfigError
-from graphpipe.features.table import NAMES, FeatureOptions, feature_table
+from graphpipe.features.jobs import run_jobs
+from graphpipe.features.table import DEFAULT_NAMES, FeatureOptions, feature_table
 from graphpipe.graphs.batch import GraphBatch
-from graphpipe.kernels import KERNELS
-from graphpipe.kernels.from_distance import DistanceKernel, median_gamma, similarity
-from graphpipe.pairwise.matrix import compare_blocks
-from graphpipe.pairwise.method import PairMethod, choose_method, refuse_unnamed
+from graphpipe.pairwise.method import refuse_unnamed
+from graphpipe.reference import (
+    DEFAULT_DISTANCE,
+    DEFAULT_KERNEL,
+    Measure,
+    choose_distance,
+    choose_kernel,
+    fit_reference,
+)
 from graphpipe.storage.input_config import InputConfig
 from graphpipe.storage.paths import Location
 from graphpipe.storage.source import Source
+from graphpipe.threads import each
 
 NODES_FOR_A_THREAD = 20_000
 
@@ -34,24 +38,29 @@ def read_graphs(path: Location, **options: Any) -> GraphBatch:
 
 
 def node_features(
-    graphs: GraphBatch, names: Sequence[str] = NAMES, *, n_jobs: int = -1, **options: Any
+    graphs: GraphBatch, names: Sequence[str] = DEFAULT_NAMES, *, n_jobs: int = -1, **options: Any
 ) -> pa.Table:
-    """A table with a row for each node. The options are `iterations`, `labels`, `edge_labels`."""
+    """A table with a row for each node. The options are the keys of `[features]`."""
     _check_collections(graphs)
     settings = FeatureOptions.parse({"names": names, **options})
-    threads = _threads(n_jobs)
+    threads = thread_count(n_jobs)
+    tallies = run_jobs(graphs.topology, settings.split_features(), threads)
+
+    def table_of(part: slice) -> pa.Table:
+        nodes = slice(graphs.node_offsets[part.start], graphs.node_offsets[part.stop])
+        return feature_table(graphs[part], settings, {n: t[nodes] for n, t in tallies.items()})
+
     share = max(len(graphs.node_ids) / threads, NODES_FOR_A_THREAD)
     parts = cut_by_weight(graphs.sizes, share + 1)
     if len(parts) <= 1:
-        return feature_table(graphs, settings)
-    with ThreadPoolExecutor(threads) as pool:
-        return pa.concat_tables(pool.map(lambda p: feature_table(graphs[p], settings), parts))
+        return feature_table(graphs, settings, tallies)
+    return pa.concat_tables(each(table_of, parts, threads))
 
 
 def pairwise_distances(
     graphs: GraphBatch,
     other: GraphBatch | None = None,
-    method: str = "heom",
+    method: str = DEFAULT_DISTANCE,
     *,
     n_jobs: int = -1,
     **options: Any,
@@ -60,13 +69,13 @@ def pairwise_distances(
 
     Fitted values, such as the ranges of attributes, come from `other`.
     """
-    return _matrix(choose_method(DISTANCES, method, options), graphs, other, n_jobs)
+    return _matrix(choose_distance(method, options), graphs, other, n_jobs)
 
 
 def pairwise_kernels(
     graphs: GraphBatch,
     other: GraphBatch | None = None,
-    method: str = "wl",
+    method: str = DEFAULT_KERNEL,
     *,
     n_jobs: int = -1,
     **options: Any,
@@ -76,43 +85,30 @@ def pairwise_kernels(
     With `distance="heom"` in place of a method, the kernel is exp(-gamma d). `gamma` defaults to
     1 / the median distance within `other`, and the remaining options go to the distance.
     """
-    if "distance" not in options:
-        return _matrix(choose_method(KERNELS, method, options), graphs, other, n_jobs)
-    if method != "wl":
-        raise ConfigError("Give a method or a distance, not both")
-    kernel = DistanceKernel.parse({key: options.pop(key, None) for key in ("distance", "gamma")})
-    distance = choose_method(DISTANCES, kernel.distance, options)
-    distances = _matrix(distance, graphs, other, n_jobs)
-    if (gamma := kernel.gamma) is None:
-        within = distances if other is None else _matrix(distance, other, None, n_jobs)
-        strips = np.array_split(within, 1 + within.size // 2**20)
-        gamma = median_gamma(lambda count: sum(map(count, strips[1:]), count(strips[0])))
-    return similarity(distances, gamma)
+    return _matrix(choose_kernel(method, options), graphs, other, n_jobs)
 
 
-def _matrix(
-    method: PairMethod[Any], graphs: GraphBatch, other: GraphBatch | None, n_jobs: int
-) -> Floats:
+def _matrix(measure: Measure, graphs: GraphBatch, other: GraphBatch | None, n_jobs: int) -> Floats:
     _check_collections(graphs, graphs if other is None else other)
     if other is None:
         refuse_unnamed(graphs.unnamed)
         other = graphs
-    fitted = method.fit(other)
-    right = method.prepare(other, fitted)
-    left = right if graphs is other else method.prepare(graphs, fitted)
-    return compare_blocks(method, left, right, _threads(n_jobs))
+    threads = thread_count(n_jobs)
+    reference, square = fit_reference(measure, other, threads)
+    return square() if graphs is other else reference.compare(graphs, threads)
 
 
 def _check_collections(*collections: object) -> None:
     for graphs in collections:
         if not isinstance(graphs, GraphBatch):
             raise ConfigError(
-                f"Expected graphs from read_graphs(), but got a {type(graphs).__name__}. "
-                "To split them, split their positions and take graphs[positions]."
+                "Expected graphs from read_graphs(), from_networkx(), from_scipy() or "
+                f"from_tables(), but got a {type(graphs).__name__}. For a part of a collection, "
+                "take graphs[positions]."
             )
 
 
-def _threads(n_jobs: int) -> int:
+def thread_count(n_jobs: int) -> int:
     if not isinstance(n_jobs, Integral) or (n_jobs < 1 and n_jobs != -1):
         raise ConfigError(f"n_jobs is a number of threads, or -1 for all cores, but got {n_jobs}")
     return n_jobs if n_jobs > 0 else os.cpu_count() or 1

@@ -1,0 +1,73 @@
+"""A kernel or a distance in process: fitted on reference graphs, which others are compared with."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphpipe.arrays import Floats
+from graphpipe.distances import DISTANCES
+from graphpipe.errors import ConfigError
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.kernels import KERNELS
+from graphpipe.kernels.from_distance import DistanceKernel, median_gamma, similarity
+from graphpipe.pairwise.matrix import compare_blocks
+from graphpipe.pairwise.method import Block, Fitted, PairMethod, choose_method
+
+DEFAULT_KERNEL = "wl"
+DEFAULT_DISTANCE = "heom"
+
+
+class Measure(NamedTuple):
+    method: PairMethod[Any]
+    kernel: DistanceKernel | None = None
+    """Given if the method is a distance that a kernel is made from."""
+
+
+class Reference(NamedTuple):
+    method: PairMethod[Any]
+    fitted: Fitted
+    blocks: list[Block]
+    gamma: float | None
+
+    def compare(self, graphs: GraphBatch, threads: int) -> Floats:
+        """A row for each of the graphs, and a column for each reference graph."""
+        blocks = self.method.prepare(graphs, self.fitted)
+        return self.finish(compare_blocks(self.method, blocks, self.blocks, threads))
+
+    def finish(self, values: Floats) -> Floats:
+        return values if self.gamma is None else similarity(values, self.gamma)
+
+
+def choose_distance(method: str, options: Mapping[str, Any]) -> Measure:
+    return Measure(choose_method(DISTANCES, method, options))
+
+
+def choose_kernel(method: str, options: Mapping[str, Any]) -> Measure:
+    """With the option `distance`, all the others but `gamma` go to that distance."""
+    if "distance" not in options:
+        return Measure(choose_method(KERNELS, method, options))
+    if method != DEFAULT_KERNEL:
+        raise ConfigError("Give a method or a distance, not both")
+    rest = dict(options)
+    kernel = DistanceKernel.parse({key: rest.pop(key, None) for key in ("distance", "gamma")})
+    return Measure(choose_method(DISTANCES, kernel.distance, rest), kernel)
+
+
+def fit_reference(
+    measure: Measure, graphs: GraphBatch, threads: int
+) -> tuple[Reference, Callable[[], Floats]]:
+    """The reference, and a function for its square matrix, which fitting may have computed."""
+    method, kernel = measure
+    fitted = method.fit(graphs)
+    blocks = method.prepare(graphs, fitted)
+    within = cache(lambda: compare_blocks(method, blocks, blocks, threads))
+    gamma = None if kernel is None else kernel.gamma or _default_gamma(within())
+    reference = Reference(method, fitted, blocks, gamma)
+    return reference, lambda: reference.finish(within())
+
+
+def _default_gamma(distances: Floats) -> float:
+    strips = np.array_split(distances, 1 + distances.size // 2**20)
+    return median_gamma(lambda count: sum(map(count, strips[1:]), count(strips[0])))
