@@ -11,10 +11,15 @@ _MODULES = {
     "community.api": ["CommunitySearch", "search", "train"],
     "formats.importer": ["import_graphs"],
     "graphs.batch": ["GraphBatch"],
+    "memory.networkx": ["from_networkx"],
+    "memory.scipy": ["from_scipy"],
+    "memory.tables": ["from_tables"],
     "storage.matrices": ["read_matrix"],
+    "transformers": ["GraphDistance", "GraphKernel"],
 }
 
 if TYPE_CHECKING:
+    from graphpipe import spark as spark
     from graphpipe.api import node_features as node_features
     from graphpipe.api import pairwise_distances as pairwise_distances
     from graphpipe.api import pairwise_kernels as pairwise_kernels
@@ -24,12 +29,19 @@ if TYPE_CHECKING:
     from graphpipe.community.api import train as train
     from graphpipe.formats.importer import import_graphs as import_graphs
     from graphpipe.graphs.batch import GraphBatch as GraphBatch
+    from graphpipe.memory.networkx import from_networkx as from_networkx
+    from graphpipe.memory.scipy import from_scipy as from_scipy
+    from graphpipe.memory.tables import from_tables as from_tables
     from graphpipe.storage.matrices import read_matrix as read_matrix
+    from graphpipe.transformers import GraphDistance as GraphDistance
+    from graphpipe.transformers import GraphKernel as GraphKernel
 else:
     __all__ = ["GraphpipeError", *(name for names in _MODULES.values() for name in names)]
 
     def __getattr__(name: str) -> Any:
         """Import on first use, so that the command line and Spark's workers start quickly."""
+        if name == "spark":
+            return import_module("graphpipe.spark")
         for module, names in _MODULES.items():
             if name in names:
                 return getattr(import_module(f"graphpipe.{module}"), name)

@@ -1,0 +1,195 @@
+"""The DataFrame API: the ordinary stages, run in the caller's session through a scratch folder."""
+
+import atexit
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import NullType
+
+from graphpipe.config import Config, SparkConfig
+from graphpipe.errors import ConfigError
+from graphpipe.features.table import DEFAULT_NAMES
+from graphpipe.plan import plan_results, stale_results
+from graphpipe.reference import DEFAULT_DISTANCE, DEFAULT_KERNEL, choose_kernel
+from graphpipe.spark.stages import build_results
+from graphpipe.storage.keywords import KEYWORDS, input_config, remedies_for
+from graphpipe.storage.paths import Location, local_path
+from graphpipe.storage.source import Source
+
+
+def node_features(
+    nodes: DataFrame | None,
+    edges: DataFrame,
+    names: Sequence[str] = DEFAULT_NAMES,
+    *,
+    graphs: DataFrame | None = None,
+    scratch: Location | None = None,
+    **options: Any,
+) -> DataFrame:
+    """A row for each node. The options are the keys of `[features]`, `[input]` and `[spark]`.
+
+    The result is computed at once and read from a new folder under `scratch`, which every worker
+    must see. On a local master, that defaults to a folder that is removed when Python exits.
+    """
+    call = Call("node_features", nodes, edges, graphs, scratch, options)
+    section = {"names": names, **call.options, "graph_features": False}
+    return call.run("node_features", features=section)
+
+
+def graph_features(
+    nodes: DataFrame | None,
+    edges: DataFrame,
+    names: Sequence[str] = DEFAULT_NAMES,
+    *,
+    graphs: DataFrame | None = None,
+    scratch: Location | None = None,
+    **options: Any,
+) -> DataFrame:
+    """A row for each graph, which sums up the named node features. See `node_features`."""
+    call = Call("graph_features", nodes, edges, graphs, scratch, options)
+    section = {"names": names, **call.options, "graph_features": True}
+    return call.run("graph_features", features=section)
+
+
+def pairwise_distances(
+    nodes: DataFrame | None,
+    edges: DataFrame,
+    method: str = DEFAULT_DISTANCE,
+    *,
+    graphs: DataFrame | None = None,
+    scratch: Location | None = None,
+    **options: Any,
+) -> DataFrame:
+    """`graph_id`, `other_id` and `value` for every ordered pair. See `node_features`."""
+    call = Call("pairwise_distances", nodes, edges, graphs, scratch, options)
+    return call.run(f"distances/{method}/pairs", distances={method: call.options})
+
+
+def pairwise_kernels(
+    nodes: DataFrame | None,
+    edges: DataFrame,
+    method: str = DEFAULT_KERNEL,
+    *,
+    graphs: DataFrame | None = None,
+    scratch: Location | None = None,
+    **options: Any,
+) -> DataFrame:
+    """`graph_id`, `other_id` and `value` for every ordered pair. See `node_features`.
+
+    With `distance="heom"` in place of a method, the kernel is exp(-gamma d). With
+    `features=True`, the rows are those of the kernel's feature vectors, and no pair is computed.
+    """
+    call = Call("pairwise_kernels", nodes, edges, graphs, scratch, options)
+    if call.options.get("features") or not call.options.get("pairs", True):
+        section = {**call.options, "pairs": False}
+        return call.run(f"kernels/{method}/features", kernels={method: section})
+    if "distance" not in call.options:
+        return call.run(f"kernels/{method}/pairs", kernels={method: call.options})
+    distance, kernel = choose_kernel(method, call.options)
+    return call.run(
+        f"kernels/{distance.name}/pairs",
+        distances={distance.name: distance.model_dump()},
+        kernels={distance.name: kernel and kernel.model_dump()},
+    )
+
+
+class Call:
+    """The arguments that all the functions share, checked and sorted into a config's sections."""
+
+    def __init__(
+        self,
+        function: str,
+        nodes: DataFrame | None,
+        edges: DataFrame,
+        graphs: DataFrame | None,
+        scratch: Location | None,
+        options: Mapping[str, Any],
+    ) -> None:
+        optional = {"nodes": nodes, "graphs": graphs}
+        self.frames = {"edges": edges} | {n: f for n, f in optional.items() if f is not None}
+        for name, frame in self.frames.items():
+            if not isinstance(frame, DataFrame) or "connect" in type(frame).__module__:
+                raise ConfigError(
+                    f"{name} must be a DataFrame of a classic Spark session, but got {type(frame)}."
+                    " For a table in memory, use graphpipe.from_tables."
+                )
+        self.function, self.spark, self.scratch = function, edges.sparkSession, scratch
+        self.options = dict(options)
+        self.input, self.cutting = (
+            {key: self.options.pop(key) for key in keys if key in options}
+            for keys in (KEYWORDS, SparkConfig.model_fields)
+        )
+
+    def run(self, table: str, **sections: Any) -> DataFrame:
+        """Build the sections' results, and read one of their tables."""
+        folder = _scratch(self.scratch, self.spark.sparkContext.master) / uuid4().hex
+        with remedies_for(self.function):
+            source = input_config(self.input, self.frames, folder / "input")
+            config = Config.parse(
+                {"input": source, "output": folder, "spark": self.cutting, **sections}
+            )
+            try:
+                self._build(config)
+            except BaseException:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise
+        shutil.rmtree(source.path)
+        literal = re.sub(r"[][{}*?\\]", r"\\\g<0>", _uri(folder / table))  # not a glob
+        return self.spark.read.parquet(literal)
+
+    def _build(self, config: Config) -> None:
+        for name, frame in self.frames.items():
+            untyped = [f.name for f in frame.schema if isinstance(f.dataType, NullType)]
+            frame.drop(*untyped).write.parquet(_uri(config.input.path / name))
+        source = Source.open(config.input)
+        results = stale_results(plan_results(config, source), source)
+        source.log_columns()
+        with _borrowed(self.spark):
+            build_results(results, source, config)
+
+
+def _scratch(given: Location | None, master: str | None) -> Path:
+    if given is not None:
+        return local_path(given)
+    if not str(master).startswith("local"):
+        raise ConfigError(
+            f"On a cluster ({master}), give scratch=PATH: a mounted folder that the driver and "
+            "every worker see under that path. The result is read from there."
+        )
+    return _temporary_folder()
+
+
+@cache
+def _temporary_folder() -> Path:
+    folder = tempfile.mkdtemp(prefix="graphpipe-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return local_path(folder)
+
+
+def _uri(path: Path) -> str:
+    """With its scheme, as the default file system may be another. Spark decodes no %-escapes."""
+    return f"file://{path}"
+
+
+@contextmanager
+def _borrowed(spark: SparkSession) -> Iterator[None]:
+    """Have the stages find this session as the thread's active one, so that they start none."""
+    active = SparkSession.getActiveSession()
+    _activate(spark)
+    try:
+        yield
+    finally:
+        _activate(active or spark)
+
+
+def _activate(spark: SparkSession) -> None:
+    """PySpark has no setter for a thread's active session, but making a DataFrame sets it."""
+    spark.createDataFrame([], "id long")
