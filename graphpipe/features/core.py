@@ -4,6 +4,7 @@ import numpy as np
 
 from graphpipe.arrays import Ints
 from graphpipe.compiled import compiled
+from graphpipe.features.neighbors import slots_of
 
 
 @compiled
@@ -14,22 +15,25 @@ def core_numbers(offsets: Ints, neighbors: Ints) -> Ints:
     A node waits for as many rounds as its core number, so all the scans cost O(edges).
     """
     count = len(offsets) - 1
-    degrees = offsets[1:] - offsets[:-1]
-    waiting, queue = np.arange(count), np.empty(count + 1, np.int64)
+    cores, degrees = np.empty(count, np.int64), np.empty(count, np.int32)
+    waiting, queue = np.empty(count, np.uint32), np.empty(count + 1, np.uint32)
+    for index in range(count):
+        waiting[index], degrees[index] = index, offsets[index + 1] - offsets[index]
     k = 0
     while len(waiting):
-        still_waiting = queued = 0
+        still_waiting = queued = removed = 0
         for node in waiting:
-            queue[queued] = waiting[still_waiting] = node
-            queued += degrees[node] == k
-            still_waiting += degrees[node] > k
+            degree = degrees[node]
+            queue[np.uint64(queued)] = waiting[np.uint64(still_waiting)] = node
+            queued += degree == k
+            still_waiting += degree > k
         waiting = waiting[:still_waiting]
-        while queued:
-            queued -= 1
-            node = queue[queued]
-            for slot in range(offsets[node], offsets[node + 1]):
-                other = queue[queued] = neighbors[slot]
-                queued += degrees[other] == k + 1
-                degrees[other] -= degrees[other] > k
+        while removed < queued:
+            node = queue[np.uint64(removed)]
+            cores[node], removed = k, removed + 1
+            for slot in slots_of(offsets, node):
+                other = queue[np.uint64(queued)] = np.uint64(neighbors[slot])
+                degree = degrees[other] = degrees[other] - 1
+                queued += degree == k
         k += 1
-    return degrees
+    return cores

@@ -14,6 +14,7 @@ from graphpipe.compiled import compiled
 TIE = 1e-10
 """Eigenvalues within this share of the largest count as equal to it."""
 RESIDUAL = 1e-13
+ROUNDS = 5
 
 
 class Ritz(NamedTuple):
@@ -29,7 +30,8 @@ def top_ritz_pair(diagonal: Floats, beside: Floats) -> Ritz:
     """The top eigenvalue of T, and the start vector's projection onto the eigenvalues tied with it.
 
     The basis is never reorthogonalised, so T comes to hold copies of its top eigenvalue. Inverse
-    iteration from the start vector, shifted just past them, weighs all the copies alike.
+    iteration from the start vector, shifted just past them, weighs the copies nearly alike. It
+    favours the larger a little more in each round, so the last two rounds are extrapolated to none.
     """
     size = len(diagonal)
     value = _top_eigenvalue(diagonal, beside)
@@ -38,15 +40,22 @@ def top_ritz_pair(diagonal: Floats, beside: Floats) -> Ritz:
     inverse_pivots[0] = 1 / (shift - diagonal[0])
     for i in range(1, size):
         inverse_pivots[i] = 1 / (shift - diagonal[i] - beside[i - 1] ** 2 * inverse_pivots[i - 1])
-    weights = np.zeros(size)
+    weights, before = np.zeros(size), np.empty(size)
     weights[0] = 1.0
-    for _ in range(4):
-        for i in range(1, size):
-            weights[i] += beside[i - 1] * inverse_pivots[i - 1] * weights[i - 1]
-        weights[-1] *= inverse_pivots[-1]
-        for i in range(size - 2, -1, -1):
-            weights[i] = (weights[i] + beside[i] * weights[i + 1]) * inverse_pivots[i]
-    weights /= np.sqrt(np.sum(weights**2))
+    for _ in range(ROUNDS):
+        carried = squares = 0.0
+        for i in range(size):
+            before[i] = weights[i]
+            weights[i] += carried
+            carried = beside[i] * inverse_pivots[i] * weights[i]
+        carried = 0.0
+        for i in range(size - 1, -1, -1):
+            carried = weights[i] = (weights[i] + beside[i] * carried) * inverse_pivots[i]
+            squares += carried**2
+        for i in range(size):
+            weights[i] *= 1 / np.sqrt(squares)
+    for i in range(size):
+        weights[i] += ROUNDS * (before[i] - weights[i])
     return Ritz(value, weights, beside[-1] * abs(weights[-1]) / max(value, 1.0))
 
 
@@ -54,7 +63,9 @@ def top_ritz_pair(diagonal: Floats, beside: Floats) -> Ritz:
 def _top_eigenvalue(diagonal: Floats, beside: Floats) -> float:
     """Laguerre's method on det(x - T), which descends to the largest root from above."""
     size = len(diagonal)
-    x: float = diagonal.max() + 2 * beside.max() + 1
+    x = 0.0
+    for i in range(size):
+        x = max(x, diagonal[i] + beside[i - 1] + beside[i] + 1)
     while True:
         # The determinant is the product of the pivots; `slope` and `bend` are each pivot's first
         # and second derivatives over itself.

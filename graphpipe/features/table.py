@@ -1,25 +1,43 @@
 """The `node_features` table: which features there are, and their columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 from pydantic import Field, field_validator
 
+from graphpipe.arrays import Floats, Ints
+from graphpipe.features.betweenness import Betweenness
+from graphpipe.features.closeness import Closeness
+from graphpipe.features.core import core_numbers
 from graphpipe.features.eigenvector import eigenvector
+from graphpipe.features.orbits import Orbits
 from graphpipe.features.pagerank import pagerank
+from graphpipe.features.shares import SplitFeature
 from graphpipe.features.triangles import clustering, count_triangles
 from graphpipe.features.wl import WlOptions, wl_labels
 from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.weights import strengths, weights_of
 from graphpipe.settings import Names, unknown
 
-NAMES = ("degree", "pagerank", "eigenvector", "triangles", "clustering", "wl")
+DEFAULT_NAMES = ("degree", "pagerank", "eigenvector", "triangles", "clustering", "wl")
+NAMES = (*DEFAULT_NAMES, "core", "betweenness", "closeness", "orbits")
+WEIGHTED = frozenset({"degree", "pagerank", "eigenvector"})
 
 
 class FeatureOptions(WlOptions):
-    names: Names = Field(default=list(NAMES), min_length=1)
+    names: Names = Field(default=list(DEFAULT_NAMES), min_length=1)
+    orbit_size: Literal[4, 5] = 4
+    """The most nodes in a graphlet: 4 gives 15 orbits, and 5 gives 73."""
+    samples: int | None = Field(default=None, ge=1)
+    """Estimate betweenness and closeness from this many source nodes of each graph."""
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    weight: str | None = Field(default=None, min_length=1)
+    """The edge column that weighs degrees, PageRank and eigenvector centrality."""
+    directed: bool = False
+    """PageRank follows directions, and the table ends with `in_degree` and `out_degree`."""
 
     @field_validator("names")
     @classmethod
@@ -32,19 +50,62 @@ class FeatureOptions(WlOptions):
     def columns_of(self, name: str) -> list[str]:
         return [f"wl_{i}" for i in range(self.iterations + 1)] if name == "wl" else [name]
 
+    @property
+    def columns(self) -> list[str]:
+        """The table's columns after its ids."""
+        named = [column for name in self.names for column in self.columns_of(name)]
+        return [*named, "in_degree", "out_degree"] if self.directed else named
 
-def feature_table(batch: GraphBatch, options: FeatureOptions) -> pa.Table:
-    """A row for each node: `graph_id`, `id`, then the features in the order named."""
-    triangles = cache(lambda: count_triangles(batch.slot_offsets, batch.neighbors))
+    @property
+    def weight_in_use(self) -> str | None:
+        """`weight`, if any column depends on it."""
+        return self.weight if self.directed or WEIGHTED.intersection(self.names) else None
+
+    def split_features(self) -> dict[str, SplitFeature]:
+        """Those of the named features that need a whole graph in one worker, and can be shared."""
+        features: dict[str, Callable[[], SplitFeature]] = {
+            "betweenness": lambda: Betweenness(self.samples, self.seed),
+            "closeness": lambda: Closeness(self.samples, self.seed),
+            "orbits": lambda: Orbits(self.orbit_size),
+        }
+        return {name: features[name]() for name in self.names if name in features}
+
+    def check_columns(self, batch: GraphBatch) -> None:
+        """Refuse columns that are unknown or unfit for use. The batch may be empty."""
+        weights_of(batch, self.weight_in_use, self.directed)
+        if "wl" in self.names:
+            self.label_columns(batch)
+            self.edge_label_columns(batch)
+
+
+def feature_table(
+    batch: GraphBatch, options: FeatureOptions, tallies: Mapping[str, Ints]
+) -> pa.Table:
+    """A row for each node: `graph_id`, `id`, then the features in the order named.
+
+    `tallies` has the finished sums of the split features.
+    """
+    weights = weights_of(batch, options.weight_in_use, options.directed)
+    triangles = cache(lambda: count_triangles(batch.topology))
+
+    def degrees(weights: Floats | None) -> Floats | Ints:
+        sums = strengths(batch.slot_offsets, weights)
+        return sums.astype(np.int64) if options.weight is None else sums
+
     features: dict[str, Callable[[], list[Any]]] = {
-        "degree": lambda: [batch.degrees],
-        "pagerank": lambda: [pagerank(batch)],
-        "eigenvector": lambda: [eigenvector(batch)],
+        "degree": lambda: [degrees(weights.edges)],
+        "pagerank": lambda: [pagerank(batch.topology, weights)],
+        "eigenvector": lambda: [eigenvector(batch, weights.edges)],
         "triangles": lambda: [triangles()],
         "clustering": lambda: [clustering(triangles(), batch.degrees)],
+        "core": lambda: [core_numbers(batch.slot_offsets, batch.neighbors)],
         "wl": lambda: [labels.view(np.int64) for labels in wl_labels(batch, options)],
     }
     columns = {"graph_id": batch.graph_ids.take(batch.node_graphs), "id": batch.node_ids}
+    split = options.split_features()
     for name in options.names:
-        columns.update(zip(options.columns_of(name), features[name](), strict=True))
+        values = [split[name].finish(batch, tallies[name])] if name in split else features[name]()
+        columns.update(zip(options.columns_of(name), values, strict=True))
+    if options.directed:
+        columns |= {"in_degree": degrees(weights.incoming), "out_degree": degrees(weights.outgoing)}
     return pa.table(columns)

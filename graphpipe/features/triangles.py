@@ -4,40 +4,74 @@ import numpy as np
 
 from graphpipe.arrays import Floats, Ints
 from graphpipe.compiled import compiled
+from graphpipe.features.neighbors import slots_of
+from graphpipe.graphs.batch import Topology
+from graphpipe.graphs.order import outranks
+from graphpipe.graphs.search import count_bits
 
 
 @compiled
-def count_triangles(slot_offsets: Ints, neighbors: Ints) -> Ints:
-    """The number of triangles that each node is in.
+def count_triangles(graphs: Topology) -> Ints:
+    """The number of triangles that each node is in."""
+    triangles = np.zeros(graphs.node_offsets[-1], np.int64)
+    for graph in range(len(graphs.node_offsets) - 1):
+        first, last = graphs.node_offsets[graph], graphs.node_offsets[graph + 1]
+        offsets, words = graphs.slot_offsets[first : last + 1], (last - first + 63) // 64
+        if words * (last - first) <= 2 * (offsets[-1] - offsets[0]):
+            _by_bits(offsets, graphs.neighbors, first, words, triangles[first:last])
+        else:
+            _by_marks(offsets, graphs.neighbors, first, triangles[first:last])
+    return triangles
 
-    Each edge points to its end of higher degree, so no node has over sqrt(2m) successors and
-    each triangle is met once, at its lowest node. A hub costs no more than its edges.
+
+@compiled
+def _by_bits(offsets: Ints, neighbors: Ints, first: int, words: int, triangles: Ints) -> None:
+    """For small or dense graphs, where a bit for each pair of nodes takes little room.
+
+    The ends of an edge share a bit for each of its triangles, so a node sees each of its own twice.
     """
-    degrees = np.diff(slot_offsets)
-    count = len(degrees)
-    offsets = np.zeros(count + 1, np.int64)
-    successors = np.empty(len(neighbors) // 2 + 1, np.uint64)
-    for node in range(count):
-        end = offsets[node]
-        for other in neighbors[slot_offsets[node] : slot_offsets[node + 1]]:
-            successors[end] = other
-            end += degrees[other] * count + other > degrees[node] * count + node
-        offsets[node + 1] = end
+    rows = np.zeros((len(triangles), words), np.uint64)
+    for node in range(np.uint64(len(triangles))):
+        for slot in slots_of(offsets, node):
+            other = np.uint64(neighbors[slot] - first)
+            rows[node, other >> np.uint64(6)] |= np.uint64(1) << (other & np.uint64(63))
+    for node in range(np.uint64(len(triangles))):
+        found = 0
+        for slot in slots_of(offsets, node):
+            other = np.uint64(neighbors[slot] - first)
+            if words == 1:
+                found += count_bits(rows[node, 0] & rows[other, 0])
+            else:
+                for word in range(words):
+                    found += count_bits(rows[node, word] & rows[other, word])
+        triangles[node] = found // 2
 
-    triangles = np.zeros(count, np.int64)
-    marked_by = np.full(count, -1)
+
+@compiled
+def _by_marks(offsets: Ints, neighbors: Ints, first: int, triangles: Ints) -> None:
+    """Each edge points to its end of higher rank, so a triangle is met once, at its lowest node."""
+    count = len(triangles)
+    starts = np.zeros(count + 1, np.int64)
+    successors = np.empty((offsets[-1] - offsets[0]) // 2 + 1, np.uint32)
+    for node in range(count):
+        end = starts[node]
+        for slot in slots_of(offsets, node):
+            other = successors[np.uint64(end)] = neighbors[slot] - first
+            end += outranks(offsets, other, node)
+        starts[node + 1] = end
+
+    marked_by = np.full(count, -1, np.int32)
     for lowest in range(count):
-        for slot in range(offsets[lowest], offsets[lowest + 1]):
+        for slot in slots_of(starts, lowest):
             marked_by[successors[slot]] = lowest
-        for slot in range(offsets[lowest], offsets[lowest + 1]):
-            middle, found = np.int64(successors[slot]), 0
-            for top in successors[offsets[middle] : offsets[middle + 1]]:
-                closes = marked_by[top] == lowest
-                triangles[top] += closes
+        for slot in slots_of(starts, lowest):
+            middle, found = successors[slot], 0
+            for onward in slots_of(starts, middle):
+                closes = marked_by[successors[onward]] == lowest
+                triangles[successors[onward]] += closes
                 found += closes
             triangles[lowest] += found
             triangles[middle] += found
-    return triangles
 
 
 def clustering(triangles: Ints, degrees: Ints) -> Floats:

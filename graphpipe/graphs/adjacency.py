@@ -1,24 +1,28 @@
 """From edge rows to the slots of a simple undirected graph."""
 
 import json
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from graphpipe.arrays import Bools, Ints, offsets_of, run_starts
-from graphpipe.graphs.attributes import NUMERIC, Attributes, list_name
+from graphpipe.graphs.attributes import NUMERIC, Attributes, Doubt, list_name
 from graphpipe.graphs.audit import Audit
-from graphpipe.graphs.repeats import Groups
-from graphpipe.graphs.rules import ID_COLUMNS, Rules
+from graphpipe.graphs.repeats import Groups, Merged
+from graphpipe.graphs.rules import ID_COLUMNS, MergeRule, Rules
 
 WEIGHT = "weight"
+IS_REPEATED = "is repeated, each time with a value of"
 
 
 class Adjacency(NamedTuple):
     slot_offsets: Ints
     neighbors: Ints
     given: Bools
+    repeated: Bools
+    merged: dict[str, Merged]
     attributes: Attributes
 
 
@@ -40,33 +44,54 @@ def build_adjacency(
     given = chosen < len(tails)
     slot_rows = arcs.first[np.where(given, chosen, chosen - len(tails))]
     owners, neighbors = np.divmod(keys[chosen] >> 1, max(node_count, 1))
+    repeated = given & (np.bincount(arcs.of_row) > 1)[arcs.of_row[slot_rows]]
+    pairs = cache(lambda: Groups.by(np.minimum(src, dst) * node_count + np.maximum(src, dst)))
 
-    columns, conflicts = {}, {}
+    def merge(groups: Groups, values: pa.ChunkedArray, rule: MergeRule) -> pa.Array:
+        return groups.merge(values, rule).take(groups.of_row[slot_rows])
+
+    def conflict(row: int, name: str, problem: str) -> str:
+        edge = name_edge(*(edges[column][row].as_py() for column in ID_COLUMNS["edges"]))
+        return ask_for_rule(edge, problem, name, edges[name].type == NUMERIC)
+
+    doubts = rules.doubts.get("edges", {})
+    columns, conflicts, merged = {}, {}, {}
     for name in edges.drop_columns(list(ID_COLUMNS["edges"])).column_names:
-        # A weight belongs to the edge, and any other value to one direction of it.
-        is_weight = name.lower() == WEIGHT and edges[name].type == NUMERIC
-        groups = arcs
-        if is_weight:
-            groups = Groups.by(np.minimum(src, dst) * node_count + np.maximum(src, dst))
-        if rule := rules.merge.get(list_name(name)):
-            columns[name] = groups.merge(edges[name], rule).take(groups.of_row[slot_rows])
+        values, rule = edges[name], rules.merge.get(list_name(name))
+        # The attribute `weight` belongs to the edge, and any other to one direction of it.
+        is_weight = name.lower() == WEIGHT and values.type == NUMERIC
+        if rule is None:
+            columns[name] = values.take(slot_rows).combine_chunks()
+            if len(rows := (pairs() if is_weight else arcs).dissenters(values)):
+                conflicts[name] = conflict(rows[0], name, "has rows that disagree in")
+            elif is_weight and repeated.any():
+                conflicts[name] = conflict(slot_rows[repeated.argmax()], name, IS_REPEATED)
             continue
-        columns[name] = edges[name].take(slot_rows).combine_chunks()
-        if len(rows := groups.dissenters(edges[name])):
-            conflicts[name] = _conflict(edges, rows[0], name, "has rows that disagree in")
-        elif is_weight and len(rows := np.flatnonzero(arcs.surplus())):
-            conflicts[name] = _conflict(edges, rows[0], name, "is repeated, each time with a")
+        if is_quantity(values.type, doubts.get(name)):
+            numbers = values.cast(NUMERIC)
+            merged[name] = Merged(merge(arcs, numbers, rule), merge(pairs(), numbers, rule))
+        if values.type == NUMERIC:
+            columns[name] = merged[name].both_ways if is_weight else merged[name].one_way
+        else:
+            columns[name] = merge(arcs, values, rule)
 
-    attributes = Attributes("edges", columns, rules.doubts.get("edges", {}), conflicts)
-    degrees = np.bincount(owners, minlength=node_count)
-    return Adjacency(offsets_of(degrees), neighbors, given, attributes)
+    slot_offsets = offsets_of(np.bincount(owners, minlength=node_count))
+    attributes = Attributes("edges", columns, doubts, conflicts)
+    return Adjacency(slot_offsets, neighbors, given, repeated, merged, attributes)
 
 
-def _conflict(edges: pa.Table, row: int, column: str, problem: str) -> str:
-    graph, src, dst = (edges[name][row].as_py() for name in ID_COLUMNS["edges"])
-    rules = ("sum", "mean, min or max") if edges[column].type == NUMERIC else ("max", "min")
+def is_quantity(kind: pa.DataType, doubt: Doubt | None) -> bool:
+    """Whether a column is numeric, or holds integers that nothing has declared to be symbols."""
+    return kind == NUMERIC or (doubt is not None and doubt.why.startswith("integers"))
+
+
+def name_edge(graph: object, src: object, dst: object) -> str:
+    return f"edges: in graph {graph!r}, the edge from {src!r} to {dst!r}"
+
+
+def ask_for_rule(edge: str, problem: str, column: str, numeric: bool = True) -> str:
+    rules = ("sum", "mean, min or max") if numeric else ("max", "min")
     return (
-        f"edges: in graph {graph!r}, the edge from {src!r} to {dst!r} {problem} {column!r}. "
-        "Say how to merge such rows:\n\n"
+        f"{edge} {problem} {column!r}. Say how to merge such rows:\n\n"
         f'[input.merge]\n{json.dumps(list_name(column))} = "{rules[0]}"  # or {rules[1]}'
     )

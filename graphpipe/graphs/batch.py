@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from graphpipe.arrays import Bools, Ints, owners_of, take_runs
 from graphpipe.graphs.attributes import Attributes
+from graphpipe.graphs.repeats import Merged
 
 
 class Topology(NamedTuple):
@@ -46,6 +47,10 @@ class GraphBatch:
     """For each slot, the node at its other end, numbered across the batch."""
     given: Bools
     """For each slot, whether the input listed the edge in this direction."""
+    repeated: Bools
+    """For each slot, whether it did so more than once."""
+    merged: Mapping[str, Merged]
+    """Each edge column that has a merge rule and could serve as a weight."""
     node_attributes: Attributes
     edge_attributes: Attributes
     graph_extras: Mapping[str, pa.Array]
@@ -102,6 +107,8 @@ class GraphBatch:
             slot_offsets=slot_offsets,
             neighbors=self.neighbors[slots] + moved_by,
             given=self.given[slots],
+            repeated=self.repeated[slots],
+            merged={name: values.take(slots) for name, values in self.merged.items()},
             node_attributes=self.node_attributes.take(nodes),
             edge_attributes=self.edge_attributes.take(slots),
             graph_extras={name: c.take(graphs) for name, c in self.graph_extras.items()},

@@ -78,6 +78,8 @@ def pack(tables: Tables, rules: Rules) -> Packed:
         slot_offsets=adjacency.slot_offsets,
         neighbors=adjacency.neighbors,
         given=adjacency.given,
+        repeated=adjacency.repeated,
+        merged=adjacency.merged,
         node_attributes=Attributes("nodes", node_columns, rules.doubts.get("nodes", {})),
         edge_attributes=adjacency.attributes,
         graph_extras=_columns(graphs, "graphs"),

@@ -10,6 +10,18 @@ from graphpipe.arrays import Bools, Ints, run_starts
 from graphpipe.graphs.rules import MergeRule
 
 
+class Merged(NamedTuple):
+    """For each slot, a quantity after its merge rule."""
+
+    one_way: pa.Array
+    """From the rows that the slot's end sees."""
+    both_ways: pa.Array
+    """From the rows of both directions."""
+
+    def take(self, slots: Ints) -> "Merged":
+        return Merged(self.one_way.take(slots), self.both_ways.take(slots))
+
+
 class Groups(NamedTuple):
     """Rows grouped by an integer key, with the groups in key order."""
 

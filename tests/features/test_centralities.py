@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import graphpipe
+from graphpipe.features.table import DEFAULT_NAMES
 from tests.builders import TU_SETS, C, K, P, batch_of, random_graphs, union
 from tests.oracles import as_igraphs, dense_eigenvector
 
@@ -34,6 +35,7 @@ def sine_wave(n):
         ("triangles", nx.diamond_graph(), [1, 2, 2, 1]),
         ("clustering", nx.diamond_graph(), [1, 2 / 3, 2 / 3, 1]),
         ("clustering", union(K(2), K(1)), [0, 0, 0]),
+        ("core", union(nx.lollipop_graph(4, 2), K(1)), [3, 3, 3, 3, 1, 1, 0]),
     ],
 )
 def test_known_values(name, graph, expected):
@@ -41,7 +43,7 @@ def test_known_values(name, graph, expected):
 
 
 def assert_equal_to_oracles(batch):
-    table, graphs = graphpipe.node_features(batch), as_igraphs(batch)
+    table, graphs = graphpipe.node_features(batch, [*DEFAULT_NAMES, "core"]), as_igraphs(batch)
 
     def expected(oracle):
         return np.concatenate([oracle(graph) for graph in graphs])
@@ -51,6 +53,7 @@ def assert_equal_to_oracles(batch):
         return np.bincount(corners, minlength=graph.vcount())
 
     assert_array_equal(table["degree"], expected(lambda g: g.degree()))
+    assert_array_equal(table["core"], expected(lambda g: g.coreness()))
     assert_array_equal(table["triangles"], expected(triangles))
     clustering = expected(lambda g: g.transitivity_local_undirected(mode="zero"))
     assert_allclose(table["clustering"], clustering, rtol=0, atol=1e-12)
@@ -72,6 +75,11 @@ def test_awkward_spectra_match_the_oracles():
     tied = union(C(5), nx.star_graph(4), K(3), P(9))  # the first three all have eigenvalue 2
     awkward = [nx.barbell_graph(6, 30), nx.lollipop_graph(12, 150), nx.ladder_graph(120), tied]
     assert_equal_to_oracles(batch_of(*awkward, nx.complete_bipartite_graph(3, 40)))
+
+
+def test_large_sparse_and_dense_graphs_match_the_oracles():
+    sparse, dense = nx.powerlaw_cluster_graph(900, 2, 0.8, 0), nx.gnp_random_graph(200, 0.5, 0)
+    assert_equal_to_oracles(batch_of(K(3), sparse, dense))
 
 
 def test_a_star_of_100_000_leaves():

@@ -5,7 +5,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import graphpipe
 from tests.builders import K, P, random_graphs, shuffled, tables_of, union, write_input
@@ -90,6 +90,30 @@ def test_both_routes_repair_and_reject_alike(run, tmp_path, on_invalid, names):
     ]
     assert counts[0] == counts[1]
     assert counts[0]["rejected_rows"] >= 2
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_both_routes_weigh_alike(run, tmp_path, directed):
+    # A triangle with a tail, a repeat, an edge given both ways, and a weight of 0.
+    src, dst, amounts = [0, 0, 1, 1, 2, 2, 3], [1, 1, 0, 2, 0, 3, 4], [100, 20, 50, 7, 30, 5, 0]
+    scales = [1, 1e-200, 1e12]
+    edges = {"graph_id": np.repeat([0, 1, 2], 7), "src": src * 3, "dst": dst * 3}
+    edges["amount"] = np.outer(scales, amounts).ravel()
+    nodes = {"graph_id": np.repeat([0, 1, 2, 3], 6), "id": [*range(6)] * 4}
+    source = {"path": write_input(tmp_path / "in", edges=edges, nodes=nodes)}
+    names = ["degree", "pagerank", "core" if directed else "eigenvector", "clustering"]
+    options = {"names": names, "weight": "amount", "directed": directed}
+    with pytest.raises(graphpipe.GraphpipeError, match="from 0 to 1 is repeated"):
+        run(source, features=FORCED | options, spark={"partitions": 1})
+
+    source["merge"] = {"amount": "sum"}
+    actual = stored(run(source, features=FORCED | options, spark={"partitions": 1}))
+    expected = graphpipe.node_features(graphpipe.read_graphs(**source), **options)
+    sums = [name for name in expected.column_names if name.endswith("degree")]
+    assert actual.schema == expected.schema
+    assert_same_features(actual.drop_columns(sums), expected.drop_columns(sums))
+    for name in sums:
+        assert_allclose(actual[name], expected[name], rtol=1e-15)
 
 
 def test_an_edge_to_an_unknown_node_is_named(run, tmp_path):

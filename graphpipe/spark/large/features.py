@@ -33,7 +33,8 @@ def write_features(
 ) -> None:
     """Write parts like those of the other route. `empty` has the input's columns and types."""
     with tuned_for_iteration(spark, shards.nodes.getNumPartitions()):
-        frame = build_frame(spark, shards, options if "wl" in options.names else NO_LABELS)
+        labels = options if "wl" in options.names else NO_LABELS
+        frame = build_frame(spark, shards, labels, options.weight_in_use, options.directed)
         _write(
             _feature_rows(frame, empty, options),
             frame.graph_ids,
@@ -51,6 +52,10 @@ def _feature_rows(frame: Frame, empty: GraphBatch, options: FeatureOptions) -> D
         rows = rows.join(spectral.eigenvector(frame), "id", "inner")
     if {"triangles", "clustering"} & set(options.names):
         rows = rows.join(_triangles(frame), "id", "left").fillna(0, "triangles")
+    if "core" in options.names:
+        rows = rows.join(_cores(frame), "id", "left").fillna(0, "core")
+    if options.directed and options.weight is None:
+        rows = rows.withColumns({n: F.col(n).cast("long") for n in ("in_degree", "out_degree")})
     if "wl" in options.names:
         by_degree = options.label_columns(empty) is None
         rows = rows.join(_wl_labels(frame, options.iterations, by_degree), "id", "inner")
@@ -64,16 +69,18 @@ def _write(
     options: FeatureOptions,
     staging: Staging,
 ) -> None:
-    names = [column for name in options.names for column in options.columns_of(name)]
+    names = options.columns
 
     def write(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         if found := list(batches):
             part = pa.Table.from_batches(found)
+            columns = dict(zip(part.column_names, part.columns, strict=True))
             if "clustering" in names:
-                shares = clustering(part["triangles"].to_numpy(), part["degree"].to_numpy())
-                part = part.append_column("clustering", [shares])
+                counts = part["triangles"].to_numpy(), part["degree"].to_numpy()
+                columns["clustering"] = clustering(*counts)
+            columns["degree"] = columns.get("strength", columns["degree"])
             ids = {"graph_id": graph_ids.take(part["graph"]), "id": part["name"].cast(id_type)}
-            table = pa.table(ids | {name: part[name] for name in names})
+            table = pa.table(ids | {name: columns[name] for name in names})
             task = TaskContext.get()
             assert task is not None
             order = [("graph_id", "ascending"), ("id", "ascending")]
@@ -97,6 +104,15 @@ def _triangles(frame: Frame) -> DataFrame:
     tops = F.transform("tops", lambda top: F.struct(top.alias("id"), F.lit(1).alias("n")))
     corners: DataFrame = found.select(F.inline(F.concat(ends, tops)))
     return corners.groupBy("id").agg(F.sum("n").alias("triangles"))
+
+
+def _cores(frame: Frame) -> DataFrame:
+    """`k_core` takes each edge once, and leaves out the vertices that have none."""
+    graph = GraphFrame(frame.vertices.select("id"), frame.edges.where("src < dst"))
+    found = graph.k_core(use_local_checkpoints=True)
+    cores = settled(found.select("id", F.col("kcore").cast("long").alias("core")))
+    found.unpersist()
+    return cores
 
 
 def _wl_labels(frame: Frame, iterations: int, by_degree: bool) -> DataFrame:

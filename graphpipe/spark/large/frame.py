@@ -11,25 +11,29 @@ import numpy as np
 import pyarrow as pa
 from graphframes import GraphFrame
 from pyspark import RDD
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 from graphpipe.arrays import Floats
 from graphpipe.features.wl import WlOptions, hash_columns
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import positions
+from graphpipe.graphs.weights import weights_of
 from graphpipe.spark.large.shards import VERTEX, Shards
+from graphpipe.spark.tasks import collect
 
 LIMB = 2.0**30
 BATCH_ROWS = 1 << 18
+SUMS = {"weight": "strength", "outgoing": "out_degree", "incoming": "in_degree"}
+"""The columns of weights that edges can have, and the vertices' columns of their sums."""
 
 
 class Frame(NamedTuple):
     graph_ids: pa.Array
     vertices: DataFrame
-    """id; graph, a position in `graph_ids`; name, the user's id as text; label; degree."""
+    """id; graph, a position in `graph_ids`; name, the user's id as text; label; degree; SUMS."""
     edges: DataFrame
-    """src, dst, and the label that dst sees; a row for each direction."""
+    """A row for each direction: src, dst, the label that dst sees, and src's weights."""
 
 
 @contextmanager
@@ -49,8 +53,16 @@ def tuned_for_iteration(spark: SparkSession, partitions: int) -> Iterator[None]:
             spark.conf.unset(key)
 
 
-def build_frame(spark: SparkSession, shards: Shards, options: WlOptions) -> Frame:
+def build_frame(
+    spark: SparkSession,
+    shards: Shards,
+    options: WlOptions,
+    column: str | None = None,
+    directed: bool = False,
+) -> Frame:
+    """`column` holds the weights."""
     graph_ids = shards.graph_ids
+    weights = (["weight"] if column else []) + (["outgoing", "incoming"] if directed else [])
 
     def vertex_rows(batch: GraphBatch) -> pa.Table:
         graph = positions(batch.graph_ids, graph_ids)[batch.node_graphs]
@@ -64,17 +76,34 @@ def build_frame(spark: SparkSession, shards: Shards, options: WlOptions) -> Fram
         numbers = batch.node_attributes.columns[VERTEX].to_numpy()
         labels = hash_columns(options.edge_label_columns(batch).values(), len(batch.neighbors))
         src, dst = numbers[batch.neighbors], np.repeat(numbers, batch.degrees)
-        return pa.table({"src": src, "dst": dst, "label": labels.view(np.int64)})
+        rows = {"src": src, "dst": dst, "label": labels.view(np.int64)}
+        seen = weights_of(batch, column, directed)  # by dst, so what comes in goes out of src
+        values = {"weight": seen.edges, "outgoing": seen.incoming, "incoming": seen.outgoing}
+        return pa.table(rows | {name: values[name] for name in weights})
+
+    if column or options.edge_labels:
+        collect("Checking edges", shards.edges, lambda batch: len(edge_rows(batch)))
 
     vertices = _data_frame(
         spark, shards.nodes.map(vertex_rows), "id long, graph long, name string, label long"
     )
-    edges = _data_frame(spark, shards.edges.map(edge_rows), "src long, dst long, label long")
-    edges = settled(edges.repartition("src"))
+    schema = ", ".join(["src long, dst long, label long", *(f"{w} double" for w in weights)])
+    edges = settled(_data_frame(spark, shards.edges.map(edge_rows), schema).repartition("src"))
     degrees = GraphFrame(vertices, edges).outDegrees
     degree = F.coalesce("outDegree", F.lit(0)).cast("long").alias("degree")
     vertices = vertices.join(degrees, "id", "left").select(*vertices.columns, degree)
+    for weight in weights:
+        vertices = vertices.join(_strengths(edges, weight), "id", "left").fillna(0.0, SUMS[weight])
     return Frame(graph_ids, settled(vertices), edges)
+
+
+def _strengths(edges: DataFrame, weight: str) -> DataFrame:
+    """Each vertex sums in units of a power of two near its largest weight, so any scale will do."""
+    largest = F.max(weight).over(Window.partitionBy("src"))
+    unit = F.pow(2.0, F.greatest(F.floor(F.log2(largest)), F.lit(-1000))).alias("unit")
+    total = F.max("unit") * exact_sum(F.col(weight) / F.col("unit"), limbs=3)
+    rows = edges.select(F.col("src").alias("id"), weight, unit)
+    return rows.groupBy("id").agg(total.alias(SUMS[weight]))
 
 
 def settled(rows: DataFrame) -> DataFrame:
@@ -89,14 +118,16 @@ def exact_sum(values: Column, limbs: int = 2) -> Column:
     return reduce(add, (F.sum(d.cast("long")) / LIMB**k for k, d in enumerate(digits)))
 
 
-def neighbor_sum(frame: Frame, state: DataFrame, sent: Column) -> DataFrame:
-    """`state`, with the sum of what each vertex's neighbours send as `inbox`.
+def neighbor_sum(edges: DataFrame, state: DataFrame, sent: Column) -> DataFrame:
+    """`state`, with an `inbox`: the sum of what neighbours send, each times its edge's `factor`.
 
     `aggregateMessages` and Pregel would shuffle every edge in each step, to join it with its
     destination. Here the edges stay put and only partial sums move, in a fifth of the time.
     """
     senders = state.select(F.col("id").alias("src"), sent.alias("sent")).hint("shuffle_hash")
-    messages = frame.edges.join(senders, "src", "inner").select(F.col("dst").alias("id"), "sent")
+    messages = edges.join(senders, "src", "inner").select(
+        F.col("dst").alias("id"), (F.col("sent") * F.col("factor")).alias("sent")
+    )
     # Joining `state` again would square the planner's size estimate each step, until it hangs.
     rows = state.withColumn("sent", F.lit(0.0)).unionByName(messages, allowMissingColumns=True)
     carried = [F.max(name).alias(name) for name in state.columns if name != "id"]

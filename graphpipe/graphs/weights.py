@@ -1,0 +1,104 @@
+"""What each slot weighs, given a column of weights, directions, or both."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from graphpipe.arrays import Bools, Floats, Ints
+from graphpipe.compiled import compiled
+from graphpipe.errors import ConfigError, InputError
+from graphpipe.graphs.adjacency import IS_REPEATED, ask_for_rule, is_quantity, name_edge
+from graphpipe.graphs.attributes import NUMERIC
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.settings import unknown
+
+MAX_WEIGHT = 1e300
+"""It leaves room for the sum at a node."""
+
+
+class Weights(NamedTuple):
+    """A value from 0 to MAX_WEIGHT for each slot. None stands for all ones."""
+
+    edges: Floats | None = None
+    """The same at both ends. Under directions, that is the sum of the two below."""
+    outgoing: Floats | None = None
+    """From the slot's node to the neighbour."""
+    incoming: Floats | None = None
+
+
+def weights_of(batch: GraphBatch, column: str | None, directed: bool) -> Weights:
+    """The checked weights. Without a column, a direction weighs 1 if it was given, and else 0."""
+    if not directed:
+        edges = None if column is None else _checked(batch, column, directed)
+        return Weights(edges, edges, edges)
+    values = 1.0 if column is None else _checked(batch, column, directed)
+    outgoing: Floats = np.multiply(batch.given, values)
+    incoming = _opposite(batch.slot_offsets, batch.neighbors, outgoing)
+    return Weights(None if column is None else outgoing + incoming, outgoing, incoming)
+
+
+def strengths(slot_offsets: Ints, weights: Floats | None) -> Floats:
+    """The sum of the weights at each node."""
+    if weights is None:
+        return np.diff(slot_offsets).astype(np.float64)
+    sums, starts = np.zeros(len(slot_offsets) - 1), slot_offsets[:-1]
+    joined = starts < slot_offsets[1:]
+    sums[joined] = np.add.reduceat(weights, starts[joined])
+    return sums
+
+
+def _checked(batch: GraphBatch, column: str, directed: bool) -> Floats:
+    numbers = _numbers(batch, column)
+    if merged := batch.merged.get(column):
+        numbers = merged.one_way if directed else merged.both_ways
+    elif batch.repeated.any():
+        raise InputError(ask_for_rule(_first_edge(batch, batch.repeated), IS_REPEATED, column))
+
+    values = np.array(numbers, np.float64)
+    for unfit, problem in (
+        (np.isnan(values), "no value"),
+        (values < 0, "a negative value"),
+        (values > MAX_WEIGHT, "too large a value"),
+    ):
+        if unfit.any():
+            raise InputError(
+                f"{_first_edge(batch, unfit)} has {problem} of {column!r}. A weight is a number "
+                f"from 0 to {MAX_WEIGHT:g}: correct the row or remove it."
+            )
+    if not (directed or merged):
+        differs = values != _opposite(batch.slot_offsets, batch.neighbors, values)
+        if differs.any():
+            problem = "differs from its reverse (which `directed = true` allows) in"
+            raise InputError(ask_for_rule(_first_edge(batch, differs), problem, column))
+    return values
+
+
+def _numbers(batch: GraphBatch, column: str) -> pa.Array:
+    columns, doubts = batch.edge_attributes.columns, batch.edge_attributes.doubts
+    if column not in columns:
+        raise ConfigError(f"weight: {unknown('attribute of edges', column, sorted(columns))}")
+    if not is_quantity(columns[column].type, doubts.get(column)):
+        raise ConfigError(
+            f"weight: the column {column!r} is taken as text. If it holds numbers, "
+            'make it "numeric" in [input.edges.attributes].'
+        )
+    return columns[column].cast(NUMERIC)
+
+
+def _first_edge(batch: GraphBatch, slots: Bools) -> str:
+    slot = int((slots & batch.given).argmax())
+    src, dst = int(np.searchsorted(batch.slot_offsets, slot, "right")) - 1, batch.neighbors[slot]
+    ids = batch.graph_ids[batch.node_graphs[src]], batch.node_ids[src], batch.node_ids[dst]
+    return name_edge(*(id_.as_py() for id_ in ids))
+
+
+@compiled
+def _opposite(slot_offsets: Ints, neighbors: Ints, values: Floats) -> Floats:
+    """For each slot, the value at the other end of its edge. It relies on neighbour order."""
+    opposite, next_slots = np.empty(len(values)), slot_offsets.astype(np.uint64)
+    for slot in range(len(values)):
+        other = np.uint64(neighbors[slot])
+        opposite[next_slots[other]] = values[slot]
+        next_slots[other] += np.uint64(1)
+    return opposite
