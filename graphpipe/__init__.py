@@ -7,7 +7,14 @@ from graphpipe.errors import GraphpipeError as GraphpipeError
 from graphpipe.version import __version__ as __version__
 
 _MODULES = {
-    "api": ["node_features", "pairwise_distances", "pairwise_kernels", "read_graphs"],
+    "api": [
+        "graph_features",
+        "kernel_features",
+        "node_features",
+        "pairwise_distances",
+        "pairwise_kernels",
+        "read_graphs",
+    ],
     "community.api": ["CommunitySearch", "search", "train"],
     "formats.importer": ["import_graphs"],
     "graphs.batch": ["GraphBatch"],
@@ -20,6 +27,8 @@ _MODULES = {
 
 if TYPE_CHECKING:
     from graphpipe import spark as spark
+    from graphpipe.api import graph_features as graph_features
+    from graphpipe.api import kernel_features as kernel_features
     from graphpipe.api import node_features as node_features
     from graphpipe.api import pairwise_distances as pairwise_distances
     from graphpipe.api import pairwise_kernels as pairwise_kernels

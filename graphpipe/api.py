@@ -2,17 +2,23 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+from scipy.sparse import csr_array
 
 from graphpipe.arrays import Floats, cut_by_weight
 from graphpipe.errors import ConfigError
 from graphpipe.features.jobs import run_jobs
+from graphpipe.features.summary import graph_table
 from graphpipe.features.table import DEFAULT_NAMES, FeatureOptions, feature_table
 from graphpipe.graphs.batch import GraphBatch
-from graphpipe.pairwise.method import refuse_unnamed
+from graphpipe.graphs.pack import positions
+from graphpipe.kernels import KERNELS
+from graphpipe.pairwise.method import choose_method, refuse_unnamed
 from graphpipe.reference import (
     DEFAULT_DISTANCE,
     DEFAULT_KERNEL,
@@ -55,6 +61,27 @@ def node_features(
     if len(parts) <= 1:
         return feature_table(graphs, settings, tallies)
     return pa.concat_tables(each(table_of, parts, threads))
+
+
+def graph_features(
+    graphs: GraphBatch, names: Sequence[str] = DEFAULT_NAMES, *, n_jobs: int = -1, **options: Any
+) -> pa.Table:
+    """A table with a row for each graph: its sizes, and summaries of the named node features."""
+    rows = node_features(graphs, names, n_jobs=n_jobs, **options)
+    return graph_table(graphs, rows, FeatureOptions.parse({"names": names, **options}))
+
+
+def kernel_features(
+    graphs: GraphBatch, method: str = DEFAULT_KERNEL, **options: Any
+) -> tuple[csr_array, pa.Table]:
+    """A sparse row for each graph, whose dot products are the kernel, and a key to the columns."""
+    _check_collections(graphs)
+    kernel = choose_method(KERNELS, method, options)
+    fitted = kernel.fit(graphs)
+    graphs = replace(graphs, graph_ids=pa.array(np.arange(len(graphs))))  # ids may repeat
+    entries, key = kernel.feature_vectors(graphs, fitted), kernel.feature_key(graphs, fitted)
+    cells = entries["graph_id"].to_numpy(), positions(entries["feature"], key["feature"])
+    return csr_array((entries["value"].to_numpy(), cells), (len(graphs), len(key))), key
 
 
 def pairwise_distances(

@@ -1,6 +1,12 @@
 import pytest
 
-from graphpipe import GraphpipeError, node_features, pairwise_distances, pairwise_kernels
+from graphpipe import (
+    GraphpipeError,
+    kernel_features,
+    node_features,
+    pairwise_distances,
+    pairwise_kernels,
+)
 from tests.builders import K, P, batch_of, labelled
 
 
@@ -25,3 +31,11 @@ def test_one_column_needs_no_list():
     named = pairwise_kernels(graphs, labels="label", edge_labels="label")
     assert (named == pairwise_kernels(graphs, edge_labels=True)).all()
     assert (pairwise_distances(graphs, node_attributes="label") == pairwise_distances(graphs)).all()
+
+
+def test_kernel_features_follow_the_order_of_the_graphs():
+    graphs = batch_of(K(2), P(3), K(0), K(3))[[3, 1, 2, 1]]
+    vectors, key = kernel_features(graphs, "shortest_path", labels="none")
+    expected = [[36, 24, 0, 24], [24, 20, 0, 20], [0, 0, 0, 0], [24, 20, 0, 20]]
+    assert (vectors @ vectors.T).toarray().tolist() == expected
+    assert len(key) == vectors.shape[1] == 2

@@ -52,9 +52,12 @@ class PairMethod(Settings, Generic[Prepared]):
         """The value of each pair. Where `left is right`, only the lower triangle is read."""
 
 
+Method = TypeVar("Method", bound=PairMethod[Any])
+
+
 def choose_method(
-    registry: Mapping[str, type[PairMethod[Any]]], name: str, options: Mapping[str, Any]
-) -> PairMethod[Any]:
+    registry: Mapping[str, type[Method]], name: str, options: Mapping[str, Any]
+) -> Method:
     if not isinstance(name, str) or name not in registry:
         raise ConfigError(unknown("method", name, registry))
     return registry[name].parse(options)

@@ -4,14 +4,13 @@ import atexit
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql.types import NullType
 
 from graphpipe.config import Config, SparkConfig
@@ -152,8 +151,7 @@ class Call:
         source = Source.open(config.input)
         results = stale_results(plan_results(config, source), source)
         source.log_columns()
-        with _borrowed(self.spark):
-            build_results(results, source, config)
+        build_results(results, source, config, self.spark)
 
 
 def _scratch(given: Location | None, master: str | None) -> Path:
@@ -177,19 +175,3 @@ def _temporary_folder() -> Path:
 def _uri(path: Path) -> str:
     """With its scheme, as the default file system may be another. Spark decodes no %-escapes."""
     return f"file://{path}"
-
-
-@contextmanager
-def _borrowed(spark: SparkSession) -> Iterator[None]:
-    """Have the stages find this session as the thread's active one, so that they start none."""
-    active = SparkSession.getActiveSession()
-    _activate(spark)
-    try:
-        yield
-    finally:
-        _activate(active or spark)
-
-
-def _activate(spark: SparkSession) -> None:
-    """PySpark has no setter for a thread's active session, but making a DataFrame sets it."""
-    spark.createDataFrame([], "id long")

@@ -19,9 +19,9 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def spark_session() -> Iterator[SparkSession]:
+def spark_session(given: SparkSession | None = None) -> Iterator[SparkSession]:
     """The caller's session, else spark-submit's, else an embedded one on all cores."""
-    own = (active := SparkSession.getActiveSession()) is None
+    own = (active := given or SparkSession.getActiveSession()) is None
     try:
         spark = active or _start()
         try:

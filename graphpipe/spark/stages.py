@@ -9,6 +9,7 @@ from itertools import groupby
 
 import pyarrow as pa
 from pyspark import RDD
+from pyspark.sql import SparkSession
 
 from graphpipe.config import Config, FeaturesConfig, PairsConfig
 from graphpipe.graphs.audit import Audit
@@ -31,10 +32,15 @@ Build = Callable[..., None]
 """Takes a `Staging` for each of the results that share their settings."""
 
 
-def build_results(results: list[Result], source: Source, config: Config) -> None:
+def build_results(
+    results: list[Result], source: Source, config: Config, session: SparkSession | None = None
+) -> None:
     """Check and fit for all of the results first, so that bad input replaces none of them."""
     groups = [list(group) for _, group in groupby(results, lambda result: id(result.settings))]
-    with spark_session() as spark, closing(open_rows(spark, source, config, results)) as rows:
+    with (
+        spark_session(session) as spark,
+        closing(open_rows(spark, source, config, results)) as rows,
+    ):
         router = Router(spark, rows, config.spark)
         builds = [_check_and_fit(group, router, config) for group in groups]
         for group, build in zip(groups, builds, strict=True):

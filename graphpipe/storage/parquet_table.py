@@ -113,7 +113,7 @@ def _data_files(path: Path) -> list[Path]:
             if any(folder.glob(marker)):
                 raise InputError(
                     f"{folder} is {name} table, whose raw files include deleted rows. "
-                    "Export a snapshot of it as plain Parquet."
+                    "Export a snapshot of it as plain Parquet, or give graphpipe.spark DataFrames."
                 )
     return sorted(_visible_files(path)) if path.is_dir() else [path]
 

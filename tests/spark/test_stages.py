@@ -79,7 +79,7 @@ def test_a_rerun_redoes_only_what_changed(run, tmp_path, caplog):
         run(source, **EVERYTHING | changes)
         return [line.split()[1].rstrip(":") for line in caplog.messages if line.startswith("Wrote")]
 
-    assert len(written()) == 4
+    assert len(written()) == 5
     before = snapshot(tmp_path / "out")
     assert written(spark={"tile_size": 1}) == []
     assert snapshot(tmp_path / "out") == before
@@ -89,7 +89,7 @@ def test_a_rerun_redoes_only_what_changed(run, tmp_path, caplog):
     write_input(source, **tables_of(K(2), K(3)))
     with pytest.raises(graphpipe.GraphpipeError, match=r"Add a \[distances\.heom\] section"):
         written(**stored)
-    assert len(written()) == 4
+    assert len(written()) == 5
 
 
 def test_bad_input_gives_its_message_and_leaves_the_output_alone(run, tmp_path):
