@@ -13,20 +13,22 @@ from graphpipe.graphs.batch import GraphBatch, Topology
 from graphpipe.graphs.pieces import Pieces, blocks
 from graphpipe.graphs.search import Places
 
+NODE_COST = 8.0
+"""A search spends about as long on a node as on this many slots."""
+
 
 class Betweenness(SearchFeature):
-    """The share of the shortest paths between two other nodes that pass through a node, as a
-    mean over all such pairs; 0 in a graph of under three nodes.
+    """The mean, over pairs of other nodes, of the share of their shortest paths through a node.
 
-    A tally is the sum over ordered pairs, in fixed point. With samples it is unbiased.
+    It is 0 in a graph of under three nodes, and unbiased with samples. A tally is the sum over
+    ordered pairs in fixed point, rounded source by source so that shares cannot change it.
     """
 
     def searched_rows(self, graph: Topology) -> float:
         pieces, _ = blocks(graph)
         sizes, slots = pieces.sizes, pieces.slot_counts
-        return float(
-            self.source_counts(sizes) * (slots < sizes * (sizes - 1)) @ (4.0 * sizes + slots)
-        )
+        searches = np.where(slots < sizes * (sizes - 1), self.source_counts(sizes), 0)
+        return float(searches @ (NODE_COST * sizes + slots))
 
     def tally(self, graphs: Topology, share: Share) -> Ints:
         pieces, weights = blocks(graphs)
@@ -76,6 +78,7 @@ def _units(graphs: Topology) -> Floats:
 def _tally(
     pieces: Pieces, weights: Ints, sources: Floats, units: Floats, share: Share, paths: Paths
 ) -> Ints:
+    """In a block, a pair of members stands for as many pairs as the product of their weights."""
     tally, sums = np.zeros(len(units), np.int64), np.zeros(len(paths.counts), np.int64)
     turn = 0
     for piece in range(len(pieces.offsets) - 1):
@@ -95,7 +98,7 @@ def _tally(
         for member in range(first, last):
             component += weights[member]
         for member in range(first, last):
-            # A member is on every path from the others that it stands for to the block's side.
+            # Every path from the others that a member stands for to the rest leads through it.
             parted = (weights[member] - 1) * (component - weights[member]) * (share.part == 0)
             tally[pieces.nodes[member]] += sums[member - first] + parted * np.int64(unit)
             sums[member - first] = 0
@@ -114,25 +117,22 @@ def _trace(paths: Paths, offsets: Ints, neighbors: Places, source: int) -> int:
     for node in range(size):
         is_new[node], new_nodes[node], counts[node] = True, node, 0.0
     queue[0], is_new[source], counts[source] = source, False, 1.0
-    level, queued, arcs, new_slots = 0, 1, 0, offsets[size] - offsets[0]
+    level, queued, arcs = 0, 1, 0
+    level_slots, new_slots = offsets[source + 1] - offsets[source], offsets[size] - offsets[0]
     while queued < size:
-        level_slots, known = 0, arcs
-        for index in range(level, queued):
-            node = queue[np.uint64(index)]
-            level_slots += offsets[node + 1] - offsets[node]
-        new_slots -= level_slots
+        known, new_slots = arcs, new_slots - level_slots
         if level_slots <= new_slots + listed:
-            for index in range(level, queued):
-                node = queue[np.uint64(index)]
-                arcs = _cross(offsets, neighbors, is_new, node, tails, heads, arcs)
+            for index in range(np.uint64(level), np.uint64(queued)):
+                arcs = _cross(offsets, neighbors, is_new, queue[index], tails, heads, arcs)
         else:
             listed = _keep_new(paths, listed)
             for index in range(listed):
                 arcs = _cross(offsets, neighbors, is_new, new_nodes[index], heads, tails, arcs)
-        level = queued
+        level, level_slots = queued, 0
         for arc in range(np.uint64(known), np.uint64(arcs)):
             head = queue[np.uint64(queued)] = heads[arc]
             queued += is_new[head]
+            level_slots += is_new[head] * (offsets[head + np.uint32(1)] - offsets[head])
             is_new[head] = False
             counts[head] += counts[tails[arc]]
     return arcs
@@ -153,7 +153,7 @@ def _cross(
 ) -> int:
     """Append the node's edges to the other side. A branch here could not be predicted."""
     side = sides[node]
-    for slot in range(np.uint64(offsets[node]), np.uint64(offsets[node + 1])):
+    for slot in range(np.uint64(offsets[node]), np.uint64(offsets[node + np.uint32(1)])):
         other = neighbors[slot]
         near[np.uint64(arcs)], far[np.uint64(arcs)] = node, other
         arcs += sides[other] != side

@@ -4,6 +4,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from graphpipe.arrays import Floats, Hashes, Ints, owners_of, run_starts
 from graphpipe.compiled import compiled
@@ -86,13 +87,13 @@ def _refuse_too_many(batch: GraphBatch, triples: Ints) -> None:
 @compiled
 def _count_triples(
     pieces: Pieces, groups: Groups, table: Ints, room: int
-) -> tuple[Ints, Ints, Floats]:
+) -> tuple[Ints, NDArray[np.uint32], Floats]:
     """Each piece's distinct triples, with an example node for each label, and their counts.
 
     `table` counts one group's paths by hops and by the group where they end, and is then zeroed.
     """
     offsets = np.zeros(len(pieces.offsets), np.int64)
-    triples, counts = np.empty((room, 3), np.int64), np.empty(room)
+    triples, counts = np.empty((room, 3), np.uint32), np.empty(room)
     waves, used_cells = new_waves(len(pieces.nodes)), np.empty(len(table) + 1, np.int64)
     found = 0
     for piece in range(len(pieces.offsets) - 1):

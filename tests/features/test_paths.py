@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -93,12 +91,12 @@ def test_more_paths_than_a_float_can_count():
     """A ring of layers, each joined fully to the next, has 3^699 paths to the far side."""
     layers, width = 1401, 3
     ring = nx.convert_node_labels_to_integers(
-        nx.lexicographic_product(C(layers), nx.empty_graph(3))
+        nx.lexicographic_product(C(layers), nx.empty_graph(width))
     )
     n = layers * width
     # All nodes are alike, and a path of h hops passes through h - 1 of them.
     passed = 2 * width * sum(range(layers // 2)) + (width - 1)
-    expected = float(Fraction(passed, (n - 1) * (n - 2)))
+    expected = passed / ((n - 1) * (n - 2))
     np.testing.assert_allclose(values("betweenness", ring), expected, rtol=1e-11)
 
 
