@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -22,7 +21,3 @@ def join_rows(*parts: Any, separator: str = "") -> pa.Array:
 def join_runs(offsets: Ints, texts: pa.Array, separator: str) -> pa.Array:
     """Each run of texts as one text."""
     return pc.binary_join(pa.LargeListArray.from_arrays(offsets, texts), pa.scalar(separator, TEXT))
-
-
-def repeated(text: str, rows: int) -> pa.Array:
-    return pa.array([text], TEXT).take(np.zeros(rows, np.int64))

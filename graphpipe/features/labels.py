@@ -1,7 +1,7 @@
 """Initial node labels: which columns make them, their hashes, and their text."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ from graphpipe.graphs.attributes import as_symbols, hash_symbols
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.hashing import chain
 from graphpipe.settings import Names, Settings
-from graphpipe.texts import join_rows, repeated
+from graphpipe.texts import join_rows
 
 
 class LabelOptions(Settings):
@@ -28,6 +28,11 @@ class LabelOptions(Settings):
         if self.labels == "degree":
             return None
         return batch.node_attributes.labels([] if self.labels == "none" else self.labels)
+
+    def fitted_labels(self, batch: GraphBatch) -> dict[str, Any]:
+        """Options that name this batch's columns, and so mean the same for any other batch."""
+        columns = self.label_columns(batch)
+        return {"labels": "degree" if columns is None else list(columns)}
 
     def label_hashes(self, batch: GraphBatch) -> Hashes:
         """The initial label of every node."""
@@ -56,4 +61,4 @@ def describe_rows(columns: Mapping[str, pa.Array], rows: Ints) -> pa.Array:
         join_rows(f"{name}=", as_symbols(column.take(rows))).fill_null(f"{name} missing")
         for name, column in columns.items()
     ]
-    return join_rows("(", join_rows(*parts or [repeated("any", len(rows))], separator=", "), ")")
+    return join_rows("(", join_rows(*parts or [pa.repeat("any", len(rows))], separator=", "), ")")

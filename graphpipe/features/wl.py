@@ -3,6 +3,8 @@
 They are stored data, so the scheme (docs/features.md) may never change.
 """
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 from pydantic import Field
@@ -26,6 +28,9 @@ class WlOptions(LabelOptions):
         return batch.edge_attributes.labels(
             None if self.edge_labels is True else self.edge_labels or []
         )
+
+    def fitted_labels(self, batch: GraphBatch) -> dict[str, Any]:
+        return {**super().fitted_labels(batch), "edge_labels": list(self.edge_label_columns(batch))}
 
 
 def wl_labels(batch: GraphBatch, options: WlOptions) -> list[Hashes]:

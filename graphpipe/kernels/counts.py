@@ -12,6 +12,7 @@ from graphpipe.features.labels import LabelOptions
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.kernels.products import Counts, count, dot_products
 from graphpipe.pairwise.method import Block, Fitted, PairMethod
+from graphpipe.texts import TEXT
 
 BLOCK_GRAPHS = 384
 """Keeps a block of products within the processor's cache."""
@@ -28,7 +29,10 @@ class Occurrences(NamedTuple):
     meanings: Callable[[Ints], pa.Array]
     """In words, the features at some positions of `features`. Only a key calls it."""
     counts: Floats | None = None
-    """How much of the feature each position adds, from 0 up. The default is 1."""
+    """How much of the feature each position adds, from 0 up. The default is 1.
+
+    A graph's repeats of a feature are added in any order, so their counts must be whole numbers.
+    """
 
 
 class CountKernel(PairMethod[Counts]):
@@ -61,7 +65,7 @@ class CountKernel(PairMethod[Counts]):
     def feature_vectors(self, batch: GraphBatch, fitted: Fitted) -> pa.Table:
         """`graph_id`, `feature` and `value`: sparse vectors whose dot products are the kernel."""
         offsets, features, _, amounts = self.occurrences(batch, fitted)
-        counts = count(offsets, features, np.ones(len(features)) if amounts is None else amounts)
+        counts = count(offsets, features, amounts)
         order = np.argsort(counts.graphs, kind="stable")
         graphs, values = counts.graphs[order], counts.counts[order]
         if self.normalize:
@@ -76,15 +80,14 @@ class CountKernel(PairMethod[Counts]):
         _, features, meanings, counts = self.occurrences(batch, fitted)
         held = np.arange(len(features)) if counts is None else np.flatnonzero(counts)
         distinct, firsts = np.unique(features[held].view(np.int64), return_index=True)
-        return pa.table({"feature": distinct, "meaning": meanings(held[firsts]).cast(pa.string())})
+        return pa.table({"feature": distinct, "meaning": meanings(held[firsts]).cast(TEXT)})
 
 
 class LabelledKernel(CountKernel, LabelOptions):
     """A kernel of labelled nodes. Fitting settles which columns `"auto"` stands for."""
 
     def fit(self, batch: GraphBatch) -> Fitted:
-        columns = self.label_columns(batch)
-        return {"labels": "degree" if columns is None else list(columns)}
+        return self.fitted_labels(batch)
 
     def settled(self, fitted: Fitted) -> Self:
         """These options, with the fitted columns in place of the defaults."""
@@ -96,5 +99,4 @@ def _blocks(occurrences: Occurrences) -> Iterator[Counts]:
     for part in cut_by_weight(np.ones(len(offsets) - 1), BLOCK_GRAPHS):
         own = offsets[part.start : part.stop + 1]
         listed = slice(own[0], own[-1])
-        amounts = np.ones(own[-1] - own[0]) if counts is None else counts[listed]
-        yield count(own - own[0], features[listed], amounts)
+        yield count(own - own[0], features[listed], None if counts is None else counts[listed])

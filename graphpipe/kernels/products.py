@@ -1,10 +1,14 @@
-"""Sparse counts, and the one routine that multiplies them."""
+"""Sparse counts, and the one routine that multiplies them.
+
+Every product adds its terms one at a time in ascending order of feature. So it is the same to
+the last bit whichever graph is on the left and whatever else the blocks hold.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from graphpipe.arrays import Floats, Hashes, Ints, owners_of, run_starts
+from graphpipe.arrays import Bools, Floats, Hashes, Ints, owners_of, run_starts
 from graphpipe.compiled import compiled
 
 DENSE_SHARE = 0.15
@@ -21,21 +25,50 @@ class Counts(NamedTuple):
     self_products: Floats
 
 
-def count(offsets: Ints, features: Hashes, counts: Floats) -> Counts:
-    order = np.argsort(features, kind="stable")
-    order = order[counts[order] > 0]
-    ordered, graphs = features[order], owners_of(offsets)[order]
+def count(offsets: Ints, features: Hashes, amounts: Floats | None) -> Counts:
+    """Add up each graph's amounts of each feature (default: 1 each), and drop zeros."""
+    order = np.argsort(features)
+    if amounts is not None and not amounts.all():
+        order = order[amounts[order] > 0]
+    ordered = features[order]
     is_first = run_starts(ordered)
-    starts = np.flatnonzero(is_first | run_starts(graphs))
-    sums = np.add.reduceat(counts[order], starts)
-    bounds = np.append(np.flatnonzero(is_first[starts]), len(starts))
-    squares = np.bincount(graphs[starts], sums * sums, len(offsets) - 1).astype(np.float64)
-    return Counts(ordered[is_first], bounds, graphs[starts], sums, squares)
+    amounts = np.ones(len(order)) if amounts is None else amounts[order].astype(float, copy=False)
+    tallies = _tally(owners_of(offsets)[order], amounts, is_first, len(offsets) - 1)
+    return Counts(ordered[is_first], *tallies)
+
+
+@compiled
+def _tally(
+    graph_of: Ints, amounts: Floats, is_first: Bools, graph_count: int
+) -> tuple[Ints, Ints, Floats, Floats]:
+    """Sum by graph in each run of one feature. Branches here could not be predicted."""
+    offsets, graphs = np.empty(len(graph_of) + 1, np.int64), np.empty(len(graph_of), np.int64)
+    counts, self_products = np.zeros(len(graph_of)), np.zeros(graph_count)
+    latest_entry = np.full(graph_count, -1)
+    features = entries = run_start = 0
+    for occurrence, graph in enumerate(graph_of):
+        offsets[features] = entries
+        features += is_first[occurrence]
+        run_start = max(run_start, entries * is_first[occurrence])
+        is_new = latest_entry[graph] < run_start
+        entry = latest_entry[graph] = max(latest_entry[graph], entries * is_new)
+        entries += is_new
+        graphs[entry] = graph
+        counts[entry] += amounts[occurrence]
+    offsets[features] = entries
+    for entry in range(entries):
+        self_products[graphs[entry]] += counts[entry] * counts[entry]
+    return (
+        offsets[: features + 1].copy(),
+        graphs[:entries].copy(),
+        counts[:entries].copy(),
+        self_products,
+    )
 
 
 @compiled
 def dot_products(left: Counts, right: Counts) -> Floats:
-    """The sum of an outer product for each shared feature. Whole numbers add exactly."""
+    """The sum of an outer product for each shared feature."""
     products = np.zeros((len(left.self_products), len(right.self_products)))
     dense = np.empty(products.shape[1])
     for own, other in _shared(left.features, right.features):

@@ -21,9 +21,6 @@ class WlKernel(LabelledKernel, WlOptions):
 
     name: ClassVar[str] = "wl"
 
-    def fit(self, batch: GraphBatch) -> Fitted:
-        return {**super().fit(batch), "edge_labels": list(self.edge_label_columns(batch))}
-
     def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
         options = self.settled(fitted)
         labels = np.column_stack(wl_labels(batch, options))
