@@ -18,7 +18,7 @@ from tests.oracles import as_grakel, as_igraphs
 
 COLLECTIONS = ("NCI1", "PROTEINS", "IMDB-BINARY")
 POWER_LAW = "5,000-node power-law graph"
-SAMPLE = 10
+SAMPLE = 20
 """Where a peer is slow, both sides get one graph in this many."""
 
 

@@ -1,5 +1,6 @@
 """The graphlet kernel (Shervashidze et al., 2009), from exact counts."""
 
+from collections.abc import Iterator
 from math import factorial, prod
 from typing import Any, ClassVar, Literal, Self
 
@@ -11,6 +12,7 @@ from pydantic import model_validator
 from graphpipe.arrays import Floats, Ints
 from graphpipe.features.orbits import Orbits
 from graphpipe.features.orbits.graphlets import GRAPHLETS, graphlets_up_to
+from graphpipe.features.triangles import count_triangles
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.kernels.counts import CountKernel, Occurrences
 from graphpipe.pairwise.method import Fitted
@@ -41,15 +43,11 @@ class GraphletKernel(CountKernel):
             raise ValueError(f"disconnected = true needs size 3 or 4, but size is {self.size}")
         return self
 
-    def fit(self, batch: GraphBatch) -> Fitted:
-        Orbits(self.size).check(batch)
-        return {}
-
     def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
         shapes = [graphlet.name for graphlet in GRAPHLETS if graphlet.size == self.size]
         shapes += DISCONNECTED[self.size] if self.disconnected else ()
         counts: Floats = np.empty((len(batch), len(shapes)))
-        for part, orbits in Orbits(self.size).count(batch):
+        for part, orbits in self._orbits(batch):
             offsets = batch.node_offsets[part.start : part.stop + 1]
             totals = self._count_shapes(orbits, offsets - offsets[0])
             counts[part] = np.column_stack([totals[shape] for shape in shapes])
@@ -61,15 +59,28 @@ class GraphletKernel(CountKernel):
             counts.ravel(),
         )
 
-    def _count_shapes(self, orbits: Ints, node_offsets: Ints) -> dict[str, Exact]:
+    def _orbits(self, batch: GraphBatch) -> Iterator[tuple[slice, dict[int, Ints]]]:
+        """A few graphs at a time, their nodes' counts of the last orbit of each graphlet."""
+        if self.size == 3:
+            degrees, triangles = batch.degrees, count_triangles(batch.topology)
+            paths = degrees * (degrees - 1) // 2 - triangles
+            yield slice(0, len(batch)), {0: degrees, 2: paths, 3: triangles}
+        else:
+            lasts = [max(graphlet.orbits) for graphlet in graphlets_up_to(self.size)]
+            for part, rows in Orbits(self.size).count(batch):
+                yield part, {orbit: rows[:, orbit] for orbit in lasts}
+
+    def _count_shapes(self, orbits: dict[int, Ints], node_offsets: Ints) -> dict[str, Exact]:
         """For each shape of up to `size` nodes, its count in each graph."""
         nodes = np.diff(node_offsets)
-        largest = orbits.sum(dtype=float) + self.disconnected * float(nodes.max()) ** self.size
+        largest = max(column.sum(dtype=float) for column in orbits.values())
+        if self.disconnected:
+            largest = max(largest, float(nodes.max(initial=0)) ** self.size)
         exact = np.int64 if largest < 2**62 else object
         counts = {}
         for graphlet in graphlets_up_to(self.size):
-            orbit = graphlet.orbits[0]
-            before = np.append(0, orbits[:, orbit]).cumsum(dtype=exact)
+            orbit = max(graphlet.orbits)
+            before = np.append(0, orbits[orbit]).cumsum(dtype=exact)
             counts[graphlet.name] = np.diff(before[node_offsets]) // graphlet.orbits.count(orbit)
         if self.disconnected:
             counts |= _disconnected(counts, nodes.astype(exact), self.size)

@@ -61,6 +61,12 @@ def test_equals_grakel_without_its_two_miscounts(tu_graphs, monkeypatch):
     assert_array_equal(pairwise_kernels(graphs, method="graphlet"), counts @ counts.T)
 
 
+@pytest.mark.parametrize("size", [3, 4])
+def test_empty_collections_give_empty_matrices(size):
+    kernel = pairwise_kernels(batch_of(), method="graphlet", size=size, disconnected=True)
+    assert kernel.shape == (0, 0)
+
+
 def test_the_key_names_the_shapes():
     assert explained("graphlet", batch_of(nx.house_graph()), size=5) == {"house": 1}
     shapes = explained("graphlet", batch_of(union(C(4), K(1))), disconnected=True)

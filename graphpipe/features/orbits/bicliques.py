@@ -55,15 +55,14 @@ def add_bicliques(graph: Ranked, links: Links, counts: Bicliques) -> None:
                 common[size] = hub
                 size += 1
             if size >= 3:
-                _add_pair(links, apex, end, common, size, is_common, counts)
+                _add_pair(links, apex, end, common[:size], is_common, counts)
 
 
 @inlined
 def _are_joined(graph: Ranked, node: int, other: int) -> bool:
-    slot, size = (
-        np.int64(graph.offsets[node]),
-        np.int64(graph.offsets[node + 1] - graph.offsets[node]),
-    )
+    """By a binary search without branches. The node has neighbours."""
+    slot = np.int64(graph.offsets[node])
+    size = graph.offsets[node + 1] - slot
     while size > 1:
         half = size // 2
         slot += half * (graph.neighbors[slot + half] <= other)
@@ -73,30 +72,24 @@ def _are_joined(graph: Ranked, node: int, other: int) -> bool:
 
 @inlined
 def _add_pair(
-    links: Links,
-    apex: int,
-    end: int,
-    common: Places,
-    size: int,
-    is_common: Bools,
-    counts: Bicliques,
+    links: Links, apex: int, end: int, common: Places, is_common: Bools, counts: Bicliques
 ) -> None:
-    """`common[:size]` are the nodes of the apex's link that are joined to `end`."""
-    for i in range(size):
-        is_common[common[i]] = True
-    brace_ends = 0
-    for i in range(size):
+    """`common` are the nodes of the apex's link that are joined to `end`."""
+    for middle in common:
+        is_common[middle] = True
+    size, brace_ends = len(common), 0
+    for middle in common:
         own = 0
-        for slot in range(links.graph.offsets[common[i]], links.graph.offsets[common[i] + 1]):
+        for slot in range(links.graph.offsets[middle], links.graph.offsets[middle + 1]):
             own += is_common[links.graph.neighbors[slot]]
-        counts.on_brace[links.members[common[i]]] += own * (size - 2)
-        counts.beside_brace[links.members[common[i]]] -= own
+        counts.on_brace[links.members[middle]] += own * (size - 2)
+        counts.beside_brace[links.members[middle]] -= own
         brace_ends += own
     braces, pairs = brace_ends // 2, (size - 1) * (size - 2) // 2
-    for i in range(size):
-        is_common[common[i]] = False
-        counts.among_three[links.members[common[i]]] += pairs
-        counts.beside_brace[links.members[common[i]]] += braces
+    for middle in common:
+        is_common[middle] = False
+        counts.among_three[links.members[middle]] += pairs
+        counts.beside_brace[links.members[middle]] += braces
     for node in (apex, np.int64(end)):
         counts.among_two[node] += pairs * size // 3
         counts.facing_brace[node] += braces * (size - 2)

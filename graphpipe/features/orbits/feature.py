@@ -15,7 +15,7 @@ from graphpipe.features.orbits.relations import orbits_from
 from graphpipe.features.shares import Share, SplitFeature
 from graphpipe.graphs.batch import GraphBatch, Topology
 
-MAX_DEGREE = {3: 2**31, 4: 3_810_779, 5: 121_977}
+MAX_DEGREE = {4: 3_810_779, 5: 121_977}
 """By size. With one more neighbour, the stars around a node can number 2^63."""
 MAX_EDGES = 300_000_000
 """Any other count is at most 2m * degree^(size - 3), which this keeps below 2^63."""
@@ -70,7 +70,7 @@ class Orbits(SplitFeature):
         if too_large.any():
             raise InputError(
                 f"In graph {batch.graph_ids[too_large.argmax()].as_py()!r}, counts of graphlets "
-                f"of {self.size} nodes would overflow 64 bits: the limits are "
+                f"of {self.size} nodes could overflow 64 bits: the limits are "
                 f"{MAX_DEGREE[self.size]:,} neighbours of a node and {MAX_EDGES:,} edges. "
                 "Choose a smaller size, or leave the graph out."
             )

@@ -3,7 +3,7 @@
 The pattern of an orbit is its graphlet, rooted at that orbit. A pattern's count at a node is
 the number of ways to lay it on the graph, root on node. Other edges may join the nodes that it
 covers, and it may fold onto fewer nodes. Which folds and symmetric copies a formula includes does
-not matter, since `relations.py` measures that.
+not matter, since `relations.py` measures that. Orbits go by their numbers in `graphlets.py`.
 """
 
 import numpy as np
@@ -27,21 +27,18 @@ CONES = {54: 6, 55: 7, 59: 4, 60: 5, 65: 9, 66: 10, 67: 11, 68: 8, 70: 12, 71: 1
 APEXES = {61: 5, 69: 8}
 """Likewise, where the root is the only apex."""
 BICLIQUES = (49, 50, 62, 63, 64)
-SEARCHED = {3: (), 4: (8, 14), 5: (8, 14, 34, 57, *CONES, *APEXES, *BICLIQUES)}
+"""In the order of the fields of `Bicliques`."""
+SEARCHED = {4: (8, 14), 5: (8, 14, 34, 57, *CONES, *APEXES, *BICLIQUES)}
 """By size, the costly patterns. A search finds each of their copies from one source node."""
 
 
 def search(graph: Ranked, sources: Ints, size: int) -> Counts:
     """The sources' share of the searched patterns."""
-    counts: Counts = {}
-    if size >= 4:
-        ones = np.ones(len(graph.neighbors), np.int64)
-        counts[8] = graph.around(four_cycles(graph, sources, ones))
-        counts[14] = four_cliques(graph, sources)
-    if size >= 5:
-        counts[34] = five_walks(graph, sources)
-        counts |= _search_links(graph, sources)
-    return counts
+    squares = four_cycles(graph, sources, np.ones(len(graph.neighbors), np.int64))
+    counts = {8: graph.around(squares), 14: four_cliques(graph, sources)}
+    if size == 4:
+        return counts
+    return counts | {34: five_walks(graph, sources)} | _search_links(graph, sources)
 
 
 def _search_links(graph: Ranked, sources: Ints) -> Counts:
@@ -57,6 +54,7 @@ def _search_links(graph: Ranked, sources: Ints) -> Counts:
             np.add.at(counts[orbit], members, inner[rest])
         for orbit, rest in APEXES.items():
             np.add.at(counts[orbit], apexes, inner[rest])
+        # A triangle under an apex that also has a leaf.
         np.add.at(counts[57], members, inner[3] * degrees[apexes])
     return counts
 
@@ -65,14 +63,12 @@ def complete(graph: Ranked, searched: Counts, size: int) -> Counts:
     """All the patterns of up to `size` nodes, given the totals of the searched ones.
 
     Multiplying by `degree` hangs a leaf on the root, and `beside` moves the root to a new leaf.
+    `triangles`, `squares` and `roofs` count the triangles, 4-cycles and houses on each slot's edge.
     """
     far, around, beside = graph.far, graph.around, graph.beside
     degree = graph.degrees
     triangles = facing_corners(graph, np.ones_like(degree))
     count = searched | {0: degree, 1: beside(degree), 2: degree**2, 3: around(triangles)}
-    if size == 3:
-        return count
-
     count |= {
         4: beside(count[1]),
         5: degree * count[1],
