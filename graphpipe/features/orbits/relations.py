@@ -75,17 +75,20 @@ def _patterns_in(adjacencies: Ints) -> Ints:
 
 
 @compiled
-def _solve(patterns: Ints, order: Ints, relations: Relations, orbits: Ints) -> None:
-    """Back-substitution, which skips the many orbits that a node is not in."""
+def _solve(counts: Ints, order: Ints, relations: Relations, orbits: Ints) -> None:
+    """Back-substitution in place, a whole row of nodes at a time."""
     adds, steps = relations
-    left = np.empty(len(steps), np.int64)
+    for orbit in steps:
+        copies, is_held = counts[orbit], False
+        for node in range(len(order)):
+            if copies[node]:
+                copies[node] //= adds[orbit, orbit]
+                is_held = True
+        for pattern in range(len(steps)):
+            each, left = adds[orbit, pattern], counts[pattern]
+            if is_held and each and pattern != orbit:
+                for node in range(len(order)):
+                    left[node] -= each * copies[node]
     for node, row in enumerate(order):
-        for orbit in range(len(left)):
-            left[orbit] = patterns[orbit, node]
-        for orbit in steps:
-            copies = 0
-            if left[orbit]:
-                copies = left[orbit] // adds[orbit, orbit]
-                for pattern in range(len(left)):
-                    left[pattern] -= copies * adds[orbit, pattern]
-            orbits[row, orbit] = copies
+        for orbit in range(len(steps)):
+            orbits[row, orbit] = counts[orbit, node]
