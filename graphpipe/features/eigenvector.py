@@ -29,9 +29,8 @@ def eigenvector(batch: GraphBatch, weights: Floats | None) -> Floats:
     owners = graph_of[pieces.nodes[pieces.offsets[:-1]]]
     contenders = _contenders(graphs, weights, pieces.offsets, pieces.nodes, owners)
     offsets, members = take_runs(pieces.offsets, contenders)
-    rows, owners = sort_rows(graphs, offsets, pieces.nodes[members]), owners[contenders]
-    if weights is not None:
-        weights = weights[take_runs(graphs.slot_offsets, rows.nodes)[1]]
+    rows = sort_rows(graphs, offsets, pieces.nodes[members], np.diff(graphs.slot_offsets), weights)
+    owners, weights = owners[contenders], None if weights is None else rows.weights
 
     values, projections = _project_components(offsets, rows, weights)
     if np.isnan(values).any():

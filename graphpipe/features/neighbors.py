@@ -21,31 +21,38 @@ class Rows(NamedTuple):
     slot_offsets: Ints
     neighbors: Places
     """For each slot, the row at its other end, numbered within the group."""
+    weights: Floats
+    """For each slot, if the graphs have weights."""
 
 
 @compiled
-def sort_rows(graphs: Topology, offsets: Ints, nodes: Ints) -> Rows:
-    """The rows of the groups `nodes[offsets[g]:offsets[g + 1]]`, by a counting sort of each."""
-    slot_offsets, count = graphs.slot_offsets, len(nodes)
-    neighbors = np.empty(len(graphs.neighbors), np.uint32)
-    rows = Rows(np.empty(count, np.int64), np.empty(count + 1, np.int64), neighbors)
-    places, next_places = np.empty(len(slot_offsets), np.uint32), np.empty(count + 1, np.uint32)
+def sort_rows(
+    graphs: Topology, offsets: Ints, nodes: Ints, degrees: Ints, weights: Floats | None
+) -> Rows:
+    """The rows of the groups `nodes[offsets[g]:offsets[g + 1]]`, without the slots that weigh 0."""
+    count, room = len(nodes), len(graphs.neighbors)
+    neighbors, kept = np.empty(room, np.uint32), np.empty(0 if weights is None else room)
+    rows = Rows(np.empty(count, np.int64), np.empty(count + 1, np.int64), neighbors, kept)
+    places, next_places = np.empty(len(degrees), np.uint32), np.empty(count + 1, np.uint32)
     end = rows.slot_offsets[0] = 0
     for group in range(len(offsets) - 1):
         first, last = offsets[group], offsets[group + 1]
         next_places[: last - first + 1] = 0
         for node in nodes[first:last]:
-            next_places[slot_offsets[node + 1] - slot_offsets[node] + 1] += 1
+            next_places[degrees[node] + 1] += 1
         for degree in range(last - first):
             next_places[degree + 1] += next_places[degree]
         for node in nodes[first:last]:
-            degree = slot_offsets[node + 1] - slot_offsets[node]
-            place = places[node] = next_places[degree]
-            rows.nodes[first + place], next_places[degree] = node, place + 1
+            place = places[node] = next_places[degrees[node]]
+            rows.nodes[first + place], next_places[degrees[node]] = node, place + 1
         for row in range(first, last):
-            for slot in slots_of(slot_offsets, rows.nodes[row]):
+            for slot in slots_of(graphs.slot_offsets, rows.nodes[row]):
                 neighbors[np.uint64(end)] = places[np.uint64(graphs.neighbors[slot])]
-                end += 1
+                if weights is None:
+                    end += 1
+                else:
+                    weight = kept[np.uint64(end)] = weights[slot]
+                    end += weight > 0
             rows.slot_offsets[row + 1] = end
     return rows
 

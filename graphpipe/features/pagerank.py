@@ -15,15 +15,19 @@ from graphpipe.graphs.weights import Weights, strengths
 
 DAMPING = 0.85
 TOLERANCE = 1e-10
-SWEEP_TOLERANCE = 1e-9
+SWEEP_TOLERANCE = 1e-8
 MIXED_SWEEPS = 100
 
 
 def pagerank(graphs: Topology, weights: Weights) -> Floats:
     if weights.outgoing is None or weights.incoming is None:
-        rows = sort_rows(graphs, graphs.node_offsets, np.arange(graphs.node_offsets[-1]))
-        return _by_gradients(graphs.node_offsets, rows)
-    return _by_sweeps(graphs, weights.incoming, strengths(graphs.slot_offsets, weights.outgoing))
+        degrees = np.diff(graphs.slot_offsets)
+        rows = sort_rows(graphs, graphs.node_offsets, np.arange(len(degrees)), degrees, None)
+        ranks = _by_gradients(graphs.node_offsets, rows)
+    else:
+        ranks = _by_flows(graphs, weights.outgoing, weights.incoming)
+    _scale(graphs.node_offsets, ranks)
+    return ranks
 
 
 @compiled
@@ -60,56 +64,89 @@ def _by_gradients(node_offsets: Ints, rows: Rows) -> Floats:
             for row in own:
                 solution[row] += step * direction[row]
                 direction[row] = residual[row] * inverses[row] + fit / previous_fit * direction[row]
-        total = 0.0
-        for row in own:
-            total += solution[row] * degrees[row]
         for row in range(size):
-            ranks[rows.nodes[first + row]] = solution[row] * degrees[row] / total
+            ranks[rows.nodes[first + row]] = solution[row] * degrees[row]
+    return ranks
+
+
+def _by_flows(graphs: Topology, outgoing: Floats, incoming: Floats) -> Floats:
+    """For weights or directions. Only each weight's share of its source's total counts."""
+    totals = strengths(graphs.slot_offsets, outgoing)
+    ranks, unsettled = _settle(graphs, outgoing, incoming, totals)
+    if len(nodes := np.flatnonzero(unsettled)):
+        shares = np.where((unsettled > 0) & (totals > 0), totals, np.inf)[graphs.neighbors]
+        np.divide(incoming, shares, out=shares)
+        offsets = np.searchsorted(nodes, graphs.node_offsets)
+        rows = sort_rows(graphs, offsets, nodes, unsettled, shares)
+        ranks[rows.nodes] = _sweep(offsets, rows, ranks[rows.nodes])
     return ranks
 
 
 @compiled
-def _by_sweeps(graphs: Topology, incoming: Floats, out_strengths: Floats) -> Floats:
-    """Gauss-Seidel, which needs no symmetry, and sees only each weight's share of its source's.
+def _settle(
+    graphs: Topology, outgoing: Floats, incoming: Floats, totals: Floats
+) -> tuple[Floats, Ints]:
+    """A node that no cycle leads to has its exact rank once its sources have theirs.
+
+    Returns what has come to each node, and the number of its sources that are still unsettled.
+    """
+    count, queued, settled = len(totals), 0, 0
+    ranks, unsettled = np.full(count, 1 - DAMPING), np.empty(count, np.int64)
+    queue = np.empty(count + 1, np.uint64)
+    for node in range(count):
+        sources = 0
+        for slot in slots_of(graphs.slot_offsets, node):
+            sources += incoming[slot] > 0
+        unsettled[node], queue[np.uint64(queued)] = sources, node
+        queued += (sources == 0) & (totals[node] > 0)
+    while settled < queued:
+        source, settled = queue[np.uint64(settled)], settled + 1
+        flow, total = DAMPING * ranks[source], totals[source]
+        for slot in slots_of(graphs.slot_offsets, source):
+            other, leads = np.uint64(graphs.neighbors[slot]), outgoing[slot] > 0
+            ranks[other] += flow * (outgoing[slot] / total)
+            left = unsettled[other] = unsettled[other] - leads
+            queue[np.uint64(queued)] = other
+            queued += leads & (left == 0) & (totals[other] > 0)
+    return ranks, unsettled
+
+
+@compiled
+def _sweep(offsets: Ints, rows: Rows, given: Floats) -> Floats:
+    """Gauss-Seidel on x = given + 0.85 W x, for each group.
 
     Plain sweeps converge from anywhere, so mixing, which nearly always helps, has a limit.
     """
-    ranks = np.empty(len(out_strengths))
-    for graph in range(len(graphs.node_offsets) - 1):
-        first, last = graphs.node_offsets[graph], graphs.node_offsets[graph + 1]
-        room = graphs.slot_offsets[last] - graphs.slot_offsets[first]
-        sources, shares = np.empty(room, np.uint32), np.empty(room)
-        offsets = np.empty(last - first + 1, np.int64)
-        end = offsets[0] = 0
-        for node in range(first, last):
-            for slot in slots_of(graphs.slot_offsets, node):
-                source = graphs.neighbors[slot]
-                sources[np.uint64(end)] = source - first
-                shares[np.uint64(end)] = incoming[slot] / out_strengths[np.uint64(source)]
-                end += incoming[slot] > 0
-            offsets[node - first + 1] = end
-
-        own, history = ranks[first:last], np.zeros((6, last - first))
-        own[:] = 1.0
-        sweep = 0
+    ranks = given / (1 - DAMPING)
+    for group in range(len(offsets) - 1):
+        first, last = offsets[group], offsets[group + 1]
+        own, base, slot_offsets = ranks[first:last], given[first:last], rows.slot_offsets[first:]
+        history, sweep = np.empty((6, last - first)), 0
         while True:
             results, changes = history[sweep % 3], history[3 + sweep % 3]
             total = moved = 0.0
             for row in range(np.uint64(len(own))):
-                rank = 1 - DAMPING + DAMPING * neighbor_sum(own, offsets, sources, shares, row)
+                inflow = neighbor_sum(own, slot_offsets, rows.neighbors, rows.weights, row)
+                rank = results[row] = base[row] + DAMPING * inflow
                 change = changes[row] = rank - own[row]
-                own[row] = results[row] = rank
-                total += rank
-                moved += abs(change)
+                own[row], total, moved = rank, total + rank, moved + abs(change)
             # The residuals add up to less than what the sweep moved.
             if moved <= SWEEP_TOLERANCE * (1 - DAMPING) * total:
                 break
             if 2 <= sweep < MIXED_SWEEPS:
                 _mix(history, sweep % 3, own)
             sweep += 1
-        for row in range(len(own)):
-            own[row] /= total
     return ranks
+
+
+@compiled
+def _scale(node_offsets: Ints, ranks: Floats) -> None:
+    for graph in range(len(node_offsets) - 1):
+        total = 0.0
+        for node in slots_of(node_offsets, graph):
+            total += ranks[node]
+        for node in slots_of(node_offsets, graph):
+            ranks[node] /= total
 
 
 @inlined

@@ -11,7 +11,7 @@ from pydantic import Field, field_validator
 from graphpipe.arrays import Floats, Ints
 from graphpipe.features.betweenness import Betweenness
 from graphpipe.features.closeness import Closeness
-from graphpipe.features.core import core_numbers
+from graphpipe.features.core import cores
 from graphpipe.features.eigenvector import eigenvector
 from graphpipe.features.orbits import Orbits
 from graphpipe.features.pagerank import pagerank
@@ -98,7 +98,7 @@ def feature_table(
         "eigenvector": lambda: [eigenvector(batch, weights.edges)],
         "triangles": lambda: [triangles()],
         "clustering": lambda: [clustering(triangles(), batch.degrees)],
-        "core": lambda: [core_numbers(batch.slot_offsets, batch.neighbors)],
+        "core": lambda: [cores(batch.topology)],
         "wl": lambda: [labels.view(np.int64) for labels in wl_labels(batch, options)],
     }
     columns = {"graph_id": batch.graph_ids.take(batch.node_graphs), "id": batch.node_ids}

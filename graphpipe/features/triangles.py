@@ -74,7 +74,10 @@ def _by_marks(offsets: Ints, neighbors: Ints, first: int, triangles: Ints) -> No
             triangles[middle] += found
 
 
+@compiled
 def clustering(triangles: Ints, degrees: Ints) -> Floats:
     """The share of each node's neighbour pairs that are joined; 0 below degree 2."""
-    shares: Floats = 2.0 * triangles / np.maximum(degrees * (degrees - 1), 1)
+    shares = np.empty(len(degrees))
+    for node in range(len(degrees)):
+        shares[node] = 2.0 * triangles[node] / max(degrees[node] * (degrees[node] - 1), 1)
     return shares

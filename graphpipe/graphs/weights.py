@@ -42,10 +42,7 @@ def strengths(slot_offsets: Ints, weights: Floats | None) -> Floats:
     """The sum of the weights at each node."""
     if weights is None:
         return np.diff(slot_offsets).astype(np.float64)
-    sums, starts = np.zeros(len(slot_offsets) - 1), slot_offsets[:-1]
-    joined = starts < slot_offsets[1:]
-    sums[joined] = np.add.reduceat(weights, starts[joined])
-    return sums
+    return _sums(slot_offsets, weights)
 
 
 def _checked(batch: GraphBatch, column: str, directed: bool) -> Floats:
@@ -102,3 +99,14 @@ def _opposite(slot_offsets: Ints, neighbors: Ints, values: Floats) -> Floats:
         opposite[next_slots[other]] = values[slot]
         next_slots[other] += np.uint64(1)
     return opposite
+
+
+@compiled
+def _sums(slot_offsets: Ints, weights: Floats) -> Floats:
+    sums = np.empty(len(slot_offsets) - 1)
+    for node in range(len(sums)):
+        total = 0.0
+        for slot in range(np.uint64(slot_offsets[node]), np.uint64(slot_offsets[node + 1])):
+            total += weights[slot]
+        sums[node] = total
+    return sums

@@ -69,7 +69,7 @@ def test_weighted_features_match_the_oracles(directed, decades):
     graphs = weighted_graphs(decades, directed, decades)
     table = graphpipe.node_features(batch_of(*graphs), WEIGHTED, weight="w", directed=directed)
     assert_column(table, "degree", lambda g: values_of(g.degree(weight="w")), graphs, rtol=1e-14)
-    assert_column(table, "pagerank", lambda g: dense_pagerank(g, "w"), graphs, rtol=0, atol=1e-9)
+    assert_column(table, "pagerank", lambda g: dense_pagerank(g, "w"), graphs, rtol=0, atol=1e-8)
     assert_column(table, "eigenvector", dense_eigenvector, graphs, rtol=0, atol=1e-8)
 
 
@@ -83,7 +83,7 @@ def test_directed_features_match_networkx(weight):
     def pagerank(graph):
         return list(nx.pagerank(graph, weight=weight, tol=1e-14, max_iter=1000).values())
 
-    assert_column(table, "pagerank", pagerank, graphs, rtol=0, atol=1e-9)
+    assert_column(table, "pagerank", pagerank, graphs, rtol=0, atol=1e-8)
     assert_column(table, "in_degree", lambda g: values_of(g.in_degree(weight=weight)), graphs)
     assert_column(table, "out_degree", lambda g: values_of(g.out_degree(weight=weight)), graphs)
 

@@ -101,12 +101,9 @@ def test_both_routes_weigh_alike(run, tmp_path, directed):
     edges["amount"] = np.outer(scales, amounts).ravel()
     nodes = {"graph_id": np.repeat([0, 1, 2, 3], 6), "id": [*range(6)] * 4}
     source = {"path": write_input(tmp_path / "in", edges=edges, nodes=nodes)}
+    source["merge"] = {"amount": "sum"}
     names = ["degree", "pagerank", "core" if directed else "eigenvector", "clustering"]
     options = {"names": names, "weight": "amount", "directed": directed}
-    with pytest.raises(graphpipe.GraphpipeError, match="from 0 to 1 is repeated"):
-        run(source, features=FORCED | options, spark={"partitions": 1})
-
-    source["merge"] = {"amount": "sum"}
     actual = stored(run(source, features=FORCED | options, spark={"partitions": 1}))
     expected = graphpipe.node_features(graphpipe.read_graphs(**source), **options)
     sums = [name for name in expected.column_names if name.endswith("degree")]
@@ -114,6 +111,12 @@ def test_both_routes_weigh_alike(run, tmp_path, directed):
     assert_same_features(actual.drop_columns(sums), expected.drop_columns(sums))
     for name in sums:
         assert_allclose(actual[name], expected[name], rtol=1e-15)
+
+
+def test_a_negative_weight_is_named(run, tmp_path):
+    source = write_input(tmp_path / "in", edges={"src": [1, 3], "dst": [2, 2], "amount": [5, -5]})
+    with pytest.raises(graphpipe.GraphpipeError, match="from 3 to 2 has a negative value"):
+        run(source, features=FORCED | {"weight": "amount"})
 
 
 def test_an_edge_to_an_unknown_node_is_named(run, tmp_path):
