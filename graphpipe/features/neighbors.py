@@ -13,7 +13,7 @@ from graphpipe.graphs.search import Places
 class Rows(NamedTuple):
     """Groups of nodes that no edge leaves, each group in order of degree.
 
-    Row `r` is the batch's node `nodes[r]`. Rows of one length in a row spare a product the
+    Row `r` is the batch's node `nodes[r]`. Runs of equally long rows spare a product the
     mispredicted end of each loop, which would be most of its time.
     """
 
@@ -70,7 +70,9 @@ def slots_of(slot_offsets: Ints, node: int) -> range:
 def neighbor_sum(
     values: Floats, slot_offsets: Ints, neighbors: Places, weights: Floats | None, row: int
 ) -> float:
-    total = 0.0
+    """Two sums take turns, so that an addition need not wait for the one before."""
+    one = other = 0.0
     for slot in slots_of(slot_offsets, row):
-        total += values[neighbors[slot]] * (1.0 if weights is None else weights[slot])
-    return total
+        term = values[neighbors[slot]] * (1.0 if weights is None else weights[slot])
+        one, other = other, one + term
+    return one + other

@@ -2,7 +2,7 @@
 
 It is the solution of x = 0.15 + 0.85 A D^-1 x, scaled. A node with no way out has a zero column:
 the scaling spreads its rank evenly. The sum of the errors is at most that of the residuals over
-0.15, which is how both methods here know when to stop.
+0.15, which tells both iterations here when to stop.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from graphpipe.arrays import Floats, Ints
 from graphpipe.compiled import compiled, inlined
 from graphpipe.features.neighbors import Rows, neighbor_sum, slots_of, sort_rows
 from graphpipe.graphs.batch import Topology
-from graphpipe.graphs.weights import Weights, strengths
+from graphpipe.graphs.weights import Amounts, Weights, strengths
 
 DAMPING = 0.85
 TOLERANCE = 1e-10
@@ -28,6 +28,13 @@ def pagerank(graphs: Topology, weights: Weights) -> Floats:
         ranks = _by_flows(graphs, weights.outgoing, weights.incoming)
     _scale(graphs.node_offsets, ranks)
     return ranks
+
+
+@compiled
+def _scale(node_offsets: Ints, ranks: Floats) -> None:
+    for graph in range(len(node_offsets) - 1):
+        own = ranks[node_offsets[graph] : node_offsets[graph + 1]]
+        own /= own.sum()
 
 
 @compiled
@@ -69,11 +76,12 @@ def _by_gradients(node_offsets: Ints, rows: Rows) -> Floats:
     return ranks
 
 
-def _by_flows(graphs: Topology, outgoing: Floats, incoming: Floats) -> Floats:
+def _by_flows(graphs: Topology, outgoing: Amounts, incoming: Amounts) -> Floats:
     """For weights or directions. Only each weight's share of its source's total counts."""
     totals = strengths(graphs.slot_offsets, outgoing)
     ranks, unsettled = _settle(graphs, outgoing, incoming, totals)
     if len(nodes := np.flatnonzero(unsettled)):
+        # A settled source has given its all, so its shares become 0.
         shares = np.where((unsettled > 0) & (totals > 0), totals, np.inf)[graphs.neighbors]
         np.divide(incoming, shares, out=shares)
         offsets = np.searchsorted(nodes, graphs.node_offsets)
@@ -84,7 +92,7 @@ def _by_flows(graphs: Topology, outgoing: Floats, incoming: Floats) -> Floats:
 
 @compiled
 def _settle(
-    graphs: Topology, outgoing: Floats, incoming: Floats, totals: Floats
+    graphs: Topology, outgoing: Amounts, incoming: Amounts, totals: Floats
 ) -> tuple[Floats, Ints]:
     """A node that no cycle leads to has its exact rank once its sources have theirs.
 
@@ -137,16 +145,6 @@ def _sweep(offsets: Ints, rows: Rows, given: Floats) -> Floats:
                 _mix(history, sweep % 3, own)
             sweep += 1
     return ranks
-
-
-@compiled
-def _scale(node_offsets: Ints, ranks: Floats) -> None:
-    for graph in range(len(node_offsets) - 1):
-        total = 0.0
-        for node in slots_of(node_offsets, graph):
-            total += ranks[node]
-        for node in slots_of(node_offsets, graph):
-            ranks[node] /= total
 
 
 @inlined

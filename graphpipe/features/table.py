@@ -19,7 +19,7 @@ from graphpipe.features.shares import SplitFeature
 from graphpipe.features.triangles import clustering, count_triangles
 from graphpipe.features.wl import WlOptions, wl_labels
 from graphpipe.graphs.batch import GraphBatch
-from graphpipe.graphs.weights import strengths, weights_of
+from graphpipe.graphs.weights import Amounts, strengths, weights_of
 from graphpipe.settings import Names, unknown
 
 DEFAULT_NAMES = ("degree", "pagerank", "eigenvector", "triangles", "clustering", "wl")
@@ -88,8 +88,8 @@ def feature_table(
     weights = weights_of(batch, options.weight_in_use, options.directed)
     triangles = cache(lambda: count_triangles(batch.topology))
 
-    def degrees(weights: Floats | None) -> Floats | Ints:
-        sums = strengths(batch.slot_offsets, weights)
+    def degrees(of_slots: Amounts | None) -> Floats | Ints:
+        sums = strengths(batch.slot_offsets, of_slots)
         return sums.astype(np.int64) if options.weight is None else sums
 
     features: dict[str, Callable[[], list[Any]]] = {
@@ -101,7 +101,7 @@ def feature_table(
         "core": lambda: [cores(batch.topology)],
         "wl": lambda: [labels.view(np.int64) for labels in wl_labels(batch, options)],
     }
-    columns = {"graph_id": batch.graph_ids.take(batch.node_graphs), "id": batch.node_ids}
+    columns = {"graph_id": _graph_id_column(batch), "id": batch.node_ids}
     split = options.split_features()
     for name in options.names:
         values = [split[name].finish(batch, tallies[name])] if name in split else features[name]()
@@ -109,3 +109,9 @@ def feature_table(
     if options.directed:
         columns |= {"in_degree": degrees(weights.incoming), "out_degree": degrees(weights.outgoing)}
     return pa.table(columns)
+
+
+def _graph_id_column(batch: GraphBatch) -> pa.Array:
+    if pa.types.is_integer(batch.graph_ids.type):  # beside the cheap features, `take` is slow
+        return pa.array(batch.ids.repeat(batch.sizes))
+    return batch.graph_ids.take(batch.node_graphs)

@@ -1,9 +1,10 @@
 """Triangles at each node, and the clustering coefficient."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphpipe.arrays import Floats, Ints
-from graphpipe.compiled import compiled
+from graphpipe.compiled import compiled, inlined
 from graphpipe.features.neighbors import slots_of
 from graphpipe.graphs.batch import Topology
 from graphpipe.graphs.order import outranks
@@ -13,38 +14,55 @@ from graphpipe.graphs.search import count_bits
 @compiled
 def count_triangles(graphs: Topology) -> Ints:
     """The number of triangles that each node is in."""
-    triangles = np.zeros(graphs.node_offsets[-1], np.int64)
+    triangles, small = np.zeros(graphs.node_offsets[-1], np.int64), np.empty(64, np.uint64)
     for graph in range(len(graphs.node_offsets) - 1):
         first, last = graphs.node_offsets[graph], graphs.node_offsets[graph + 1]
-        offsets, words = graphs.slot_offsets[first : last + 1], (last - first + 63) // 64
-        if words * (last - first) <= 2 * (offsets[-1] - offsets[0]):
-            _by_bits(offsets, graphs.neighbors, first, words, triangles[first:last])
+        offsets, own = graphs.slot_offsets[first : last + 1], triangles[first:last]
+        words = (len(own) + 63) // 64
+        if words * len(own) > 2 * (offsets[-1] - offsets[0]):
+            _by_marks(offsets, graphs.neighbors, first, own)
+        elif words == 1:  # as a constant, which compiles the loops over words away
+            _by_bits(offsets, graphs.neighbors, first, 1, small, own)
         else:
-            _by_marks(offsets, graphs.neighbors, first, triangles[first:last])
+            rows = np.empty(words * len(own), np.uint64)
+            _by_bits(offsets, graphs.neighbors, first, words, rows, own)
     return triangles
 
 
-@compiled
-def _by_bits(offsets: Ints, neighbors: Ints, first: int, words: int, triangles: Ints) -> None:
+@inlined
+def _by_bits(
+    offsets: Ints,
+    neighbors: Ints,
+    first: int,
+    words: int,
+    rows: NDArray[np.uint64],
+    triangles: Ints,
+) -> None:
     """For small or dense graphs, where a bit for each pair of nodes takes little room.
 
     The ends of an edge share a bit for each of its triangles, so a node sees each of its own twice.
+    The rows of later nodes are still blank, so an edge counts once, at its later end.
     """
-    rows = np.zeros((len(triangles), words), np.uint64)
-    for node in range(np.uint64(len(triangles))):
+    for word in range(words * len(triangles)):
+        rows[word] = 0
+    for node in range(len(triangles)):
         for slot in slots_of(offsets, node):
-            other = np.uint64(neighbors[slot] - first)
-            rows[node, other >> np.uint64(6)] |= np.uint64(1) << (other & np.uint64(63))
-    for node in range(np.uint64(len(triangles))):
+            other = neighbors[slot] - first
+            rows[np.uint64(node * words + (other >> 6))] |= np.uint64(1) << np.uint64(other & 63)
         found = 0
         for slot in slots_of(offsets, node):
-            other = np.uint64(neighbors[slot] - first)
-            if words == 1:
-                found += count_bits(rows[node, 0] & rows[other, 0])
-            else:
-                for word in range(words):
-                    found += count_bits(rows[node, word] & rows[other, word])
-        triangles[node] = found // 2
+            other, shared = neighbors[slot] - first, 0
+            if words > 1 and other > node:
+                break
+            for word in range(words):
+                shared += count_bits(
+                    rows[np.uint64(node * words + word)] & rows[np.uint64(other * words + word)]
+                )
+            triangles[np.uint64(other)] += shared
+            found += shared
+        triangles[node] = found
+    for node in range(len(triangles)):
+        triangles[node] >>= 1
 
 
 @compiled

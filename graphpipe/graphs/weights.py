@@ -1,9 +1,10 @@
 """What each slot weighs, given a column of weights, directions, or both."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from graphpipe.arrays import Bools, Floats, Ints
 from graphpipe.compiled import compiled
@@ -16,15 +17,18 @@ from graphpipe.settings import unknown
 MAX_WEIGHT = 1e300
 """It leaves room for the sum at a node."""
 
+Amounts = Floats | Bools
+Scalar = TypeVar("Scalar", bound=np.generic)
+
 
 class Weights(NamedTuple):
     """A value from 0 to MAX_WEIGHT for each slot. None stands for all ones."""
 
     edges: Floats | None = None
     """The same at both ends. Under directions, that is the sum of the two below."""
-    outgoing: Floats | None = None
+    outgoing: Amounts | None = None
     """From the slot's node to the neighbour."""
-    incoming: Floats | None = None
+    incoming: Amounts | None = None
 
 
 def weights_of(batch: GraphBatch, column: str | None, directed: bool) -> Weights:
@@ -32,13 +36,16 @@ def weights_of(batch: GraphBatch, column: str | None, directed: bool) -> Weights
     if not directed:
         edges = None if column is None else _checked(batch, column, directed)
         return Weights(edges, edges, edges)
-    values = 1.0 if column is None else _checked(batch, column, directed)
-    outgoing: Floats = np.multiply(batch.given, values)
+    if column is None:
+        returned = _opposite(batch.slot_offsets, batch.neighbors, batch.given)
+        return Weights(None, batch.given, returned)
+    outgoing = _checked(batch, column, directed)
+    outgoing *= batch.given
     incoming = _opposite(batch.slot_offsets, batch.neighbors, outgoing)
-    return Weights(None if column is None else outgoing + incoming, outgoing, incoming)
+    return Weights(outgoing + incoming, outgoing, incoming)
 
 
-def strengths(slot_offsets: Ints, weights: Floats | None) -> Floats:
+def strengths(slot_offsets: Ints, weights: Amounts | None) -> Floats:
     """The sum of the weights at each node."""
     if weights is None:
         return np.diff(slot_offsets).astype(np.float64)
@@ -63,7 +70,8 @@ def _checked(batch: GraphBatch, column: str, directed: bool) -> Floats:
                 f"{_first_edge(batch, unfit)} has {problem} of {column!r}. A weight is a number "
                 f"from 0 to {MAX_WEIGHT:g}: correct the row or remove it."
             )
-    if not (directed or merged):
+    some_go_both_ways = 2 * np.count_nonzero(batch.given) > len(values)
+    if some_go_both_ways and not (directed or merged):
         differs = values != _opposite(batch.slot_offsets, batch.neighbors, values)
         if differs.any():
             problem = "differs from its reverse (which `directed = true` allows) in"
@@ -91,9 +99,9 @@ def _first_edge(batch: GraphBatch, slots: Bools) -> str:
 
 
 @compiled
-def _opposite(slot_offsets: Ints, neighbors: Ints, values: Floats) -> Floats:
+def _opposite(slot_offsets: Ints, neighbors: Ints, values: NDArray[Scalar]) -> NDArray[Scalar]:
     """For each slot, the value at the other end of its edge. It relies on neighbour order."""
-    opposite, next_slots = np.empty(len(values)), slot_offsets.astype(np.uint64)
+    opposite, next_slots = np.empty_like(values), slot_offsets.astype(np.uint64)
     for slot in range(len(values)):
         other = np.uint64(neighbors[slot])
         opposite[next_slots[other]] = values[slot]
@@ -102,7 +110,7 @@ def _opposite(slot_offsets: Ints, neighbors: Ints, values: Floats) -> Floats:
 
 
 @compiled
-def _sums(slot_offsets: Ints, weights: Floats) -> Floats:
+def _sums(slot_offsets: Ints, weights: Amounts) -> Floats:
     sums = np.empty(len(slot_offsets) - 1)
     for node in range(len(sums)):
         total = 0.0

@@ -79,7 +79,7 @@ def build_frame(
         rows = {"src": src, "dst": dst, "label": labels.view(np.int64)}
         seen = weights_of(batch, column, directed)  # by dst, so what comes in goes out of src
         values = {"weight": seen.edges, "outgoing": seen.incoming, "incoming": seen.outgoing}
-        return pa.table(rows | {name: values[name] for name in weights})
+        return pa.table(rows | {name: np.asarray(values[name], np.float64) for name in weights})
 
     if column or options.edge_labels:
         collect("Checking edges", shards.edges, lambda batch: len(edge_rows(batch)))
