@@ -10,6 +10,7 @@ _MODULES = {
     "api": [
         "graph_features",
         "kernel_features",
+        "nearest_neighbors",
         "node_features",
         "pairwise_distances",
         "pairwise_kernels",
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from graphpipe import spark as spark
     from graphpipe.api import graph_features as graph_features
     from graphpipe.api import kernel_features as kernel_features
+    from graphpipe.api import nearest_neighbors as nearest_neighbors
     from graphpipe.api import node_features as node_features
     from graphpipe.api import pairwise_distances as pairwise_distances
     from graphpipe.api import pairwise_kernels as pairwise_kernels

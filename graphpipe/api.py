@@ -11,6 +11,7 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from graphpipe.arrays import Floats, cut_by_weight
+from graphpipe.distances import DISTANCES
 from graphpipe.errors import ConfigError
 from graphpipe.features.jobs import run_jobs
 from graphpipe.features.summary import graph_table
@@ -19,6 +20,7 @@ from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import positions
 from graphpipe.kernels import KERNELS
 from graphpipe.pairwise.method import choose_method, refuse_unnamed
+from graphpipe.pairwise.neighbors import nearest_in_process
 from graphpipe.reference import (
     DEFAULT_DISTANCE,
     DEFAULT_KERNEL,
@@ -77,7 +79,7 @@ def kernel_features(
     """A sparse row for each graph, whose dot products are the kernel, and a key to the columns."""
     _check_collections(graphs)
     kernel = choose_method(KERNELS, method, options)
-    fitted = kernel.fit(graphs)
+    fitted = kernel.fit_whole(graphs)
     graphs = replace(graphs, graph_ids=pa.array(np.arange(len(graphs))))  # ids may repeat
     entries, key = kernel.feature_vectors(graphs, fitted), kernel.feature_key(graphs, fitted)
     cells = entries["graph_id"].to_numpy(), positions(entries["feature"], key["feature"])
@@ -113,6 +115,28 @@ def pairwise_kernels(
     1 / the median distance within `other`, and the remaining options go to the distance.
     """
     return _matrix(choose_kernel(method, options), graphs, other, n_jobs)
+
+
+def nearest_neighbors(
+    graphs: GraphBatch,
+    other: GraphBatch | None = None,
+    method: str = DEFAULT_DISTANCE,
+    *,
+    top_k: int = 10,
+    n_jobs: int = -1,
+    **options: Any,
+) -> pa.Table:
+    """Each graph's `top_k` nearest among `other`, or among the rest, by a distance or a kernel.
+
+    The columns are `graph_id`, `rank`, `other_id` and `value`. Ties go to the smaller id, and
+    kernels rank by their normalised value.
+    """
+    _check_collections(graphs, graphs if other is None else other)
+    if not isinstance(top_k, Integral) or top_k < 1:
+        raise ConfigError(f"top_k is a number of neighbours, from 1, but got {top_k!r}")
+    refuse_unnamed(other is None and graphs.unnamed)
+    chosen = choose_method({**DISTANCES, **KERNELS}, method, options)
+    return nearest_in_process(chosen, graphs, other, top_k, thread_count(n_jobs))
 
 
 def _matrix(measure: Measure, graphs: GraphBatch, other: GraphBatch | None, n_jobs: int) -> Floats:

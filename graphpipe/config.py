@@ -21,7 +21,7 @@ from graphpipe.storage.paths import LocalPath, folder_name
 
 WORKER_ROWS = 25_000_000
 """The node and edge rows of the largest graph that one worker is expected to hold."""
-
+PATH_KEYS = ("input", "output", "path", "reference", "previous")
 
 Name = Annotated[str, AfterValidator(folder_name)]
 
@@ -33,13 +33,28 @@ class FeaturesConfig(FeatureOptions):
     graph_features: bool = True
 
 
-class PairsConfig(Settings):
+class Lineage(Settings):
+    """What a kernel or a distance builds on. At the top of a config, these serve every section."""
+
+    reference: LocalPath | None = None
+    previous: LocalPath | None = None
+    """In place of the result that this run replaces."""
+    pin_fit: bool = False
+
+
+class DistanceKernelConfig(DistanceKernel, Lineage):
+    max_eigen_graphs: int = Field(default=5000, ge=0)
+
+
+class PairsConfig(Lineage):
     """A section for a kernel or a distance: its method, and what to store of it."""
 
     method: Any
     """A `PairMethod`, which takes the section's other keys."""
     pairs: bool = True
     features: bool = False
+    top_k: int | None = Field(default=None, ge=1)
+    max_pairs: int = Field(default=1_000_000_000, ge=1, exclude=True)
 
     @model_validator(mode="after")
     def _stores_something(self) -> Self:
@@ -47,6 +62,8 @@ class PairsConfig(Settings):
             raise ValueError(f"{self.method.name} has no feature vectors, only pairs")
         if not (self.features or self.pairs):
             raise ValueError("pairs and features are both false, which leaves nothing to store")
+        if self.top_k and not self.pairs:
+            raise ValueError("top_k stores some pairs, and pairs = false none; give one of them")
         return self
 
     def describe(self) -> dict[str, Any]:
@@ -62,7 +79,7 @@ class SparkConfig(Settings):
     max_graph_rows: int = Field(default=WORKER_ROWS, ge=1)
 
 
-class Config(Settings):
+class Config(Lineage):
     input: InputConfig
     output: LocalPath
     features: FeaturesConfig | None = None
@@ -75,7 +92,8 @@ class Config(Settings):
     @field_validator("kernels", "distances")
     @classmethod
     def _as_methods(cls, sections: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
-        return {name: _section(str(info.field_name), name, keys) for name, keys in sections.items()}
+        stage, shared = str(info.field_name), _lineage(info.data)
+        return {name: _section(stage, name, keys, shared) for name, keys in sections.items()}
 
     def only(self, stage: str) -> Self:
         """The config of one stage's command: its sections, or else its default."""
@@ -83,9 +101,13 @@ class Config(Settings):
         if stage == "features":
             kept["features"] = self.features or FeaturesConfig()
         elif stage == "distances":
-            kept["distances"] = self.distances or {"heom": _section("distances", "heom", {})}
+            kept["distances"] = self.distances or {
+                "heom": _section(stage, "heom", {}, _lineage(vars(self)))
+            }
         else:
-            kept["kernels"] = self.kernels or {"wl": _section("kernels", "wl", {})}
+            kept["kernels"] = self.kernels or {
+                "wl": _section(stage, "wl", {}, _lineage(vars(self)))
+            }
             needed = {k.distance for k in self.kernels.values() if isinstance(k, DistanceKernel)}
             kept["distances"] = {n: d for n, d in self.distances.items() if n in needed}
         return self.model_copy(update=kept)
@@ -100,13 +122,19 @@ def load_config(
     return Config.parse(read_settings(file, overrides, source, output))
 
 
-def _section(stage: str, name: str, keys: Any) -> PairsConfig | DistanceKernel:
+def _lineage(config: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: config[key] for key in Lineage.model_fields if key in config}
+
+
+def _section(
+    stage: str, name: str, keys: Any, shared: Mapping[str, Any]
+) -> PairsConfig | DistanceKernelConfig:
     if not isinstance(keys, Mapping):
         raise ValueError(f"{name} must be a section, as in [{stage}.NAME]")
-    options = dict(keys)
+    options = {**shared, **keys}
     try:
         if stage == "kernels" and "distance" in options:
-            return DistanceKernel.parse(options)
+            return DistanceKernelConfig.parse(options)
         registry = KERNELS if stage == "kernels" else DISTANCES
         own = {key: options.pop(key) for key in PairsConfig.model_fields if key in options}
         own["method"] = choose_method(registry, own.get("method", name), options)
@@ -132,7 +160,7 @@ def read_settings(
         key, equals, text = (part.strip() for part in override.partition("="))
         if not equals:
             raise ConfigError(f"--set takes KEY=VALUE, but got {override!r}")
-        value = text if key == "output" or key.endswith(("input", ".path")) else _parse_value(text)
+        value = text if key.rpartition(".")[2] in PATH_KEYS else _parse_value(text)
         _assign(values, "input.path" if key == "input" else key, value)
     return values
 

@@ -12,20 +12,23 @@ from graphpipe.storage.source import Source
 log = logging.getLogger(__name__)
 
 
-def run_pipeline(config: Config) -> list[Path]:
-    """Return the folder of every result. Spark starts only if one of them needs building."""
+def run_pipeline(config: Config, dry_run: bool = False) -> list[Path]:
+    """Return the folder of every result. Spark starts only if one of them needs building.
+
+    A dry run checks the input and logs the work ahead, but writes nothing and trains nothing.
+    """
     needs_spark = config.features or config.kernels or config.distances
     if not (needs_spark or config.community):
         raise ConfigError("The config names no stage; add one, such as [features] or [kernels.wl]")
-    folders = _run_spark_stages(config) if needs_spark else []
-    for name, section in config.community.items():
+    folders = _run_spark_stages(config, dry_run) if needs_spark else []
+    for name, section in () if dry_run else config.community.items():
         from graphpipe.community.stage import run_community
 
         folders.append(run_community(config.input, config.output, name, section))
     return folders
 
 
-def _run_spark_stages(config: Config) -> list[Path]:
+def _run_spark_stages(config: Config, dry_run: bool) -> list[Path]:
     source = Source.open(config.input)
     results = plan_results(config, source)
     stale = stale_results(results, source)
@@ -38,5 +41,5 @@ def _run_spark_stages(config: Config) -> list[Path]:
         from graphpipe.spark.stages import build_results
 
         source.log_columns()
-        build_results(stale, source, config)
+        build_results(stale, source, config, dry_run=dry_run)
     return [result.folder for result in results]

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from graphpipe.config import Config, FeaturesConfig, PairsConfig
+from graphpipe.basis import Basis, find_basis, given_gamma
+from graphpipe.config import Config, DistanceKernelConfig, FeaturesConfig, PairsConfig
 from graphpipe.errors import ConfigError
 from graphpipe.graphs.batch import GraphBatch
-from graphpipe.kernels.from_distance import DistanceKernel
 from graphpipe.pairwise.method import refuse_unnamed
 from graphpipe.settings import Settings
 from graphpipe.storage.manifest import MANIFEST, Manifest
@@ -31,6 +31,7 @@ class Result(NamedTuple):
     settings: Settings
     """Results that share this object are built together."""
     manifest: Manifest
+    basis: Basis | None = None
 
 
 def plan_results(config: Config, source: Source) -> list[Result]:
@@ -53,11 +54,16 @@ def plan_results(config: Config, source: Source) -> list[Result]:
         manifest = Manifest(
             kind=name.partition("/")[0], config=settings.describe(), input=described
         )
-        if isinstance(settings, DistanceKernel):
+        result = Result(name, config.output / name, settings, manifest)
+        if isinstance(settings, PairsConfig):
+            basis = find_basis(settings, name, result.folder)
+            manifest.config = basis.describe()
+            result = result._replace(settings=basis.section, basis=basis)
+        elif isinstance(settings, DistanceKernelConfig):
             planned = results.get(f"distances/{settings.distance}")
-            basis = planned.manifest if planned else _stored_distance(config, settings, manifest)
-            manifest.config["distance_config"] = basis.config
-        results[name] = Result(name, config.output / name, settings, manifest)
+            distance = planned.manifest if planned else _stored_distance(config, settings, manifest)
+            _plan_distance_kernel(result, settings, distance)
+        results[name] = result
     return list(results.values())
 
 
@@ -70,21 +76,39 @@ def stale_results(results: list[Result], source: Source) -> list[Result]:
     empty = source.empty_batch()
     for result in stale:
         source.refuse_overlap(result.folder)
-        _try_on_nothing(result.settings, empty)
+        _try_on_nothing(result, empty)
         check_replaceable(result.folder, result.manifest)
     return stale
 
 
-def _try_on_nothing(settings: Settings, empty: GraphBatch) -> None:
+def _try_on_nothing(result: Result, empty: GraphBatch) -> None:
     """Find unknown columns, and those of unclear kind."""
+    settings = result.settings
     if isinstance(settings, FeaturesConfig):
         settings.check_columns(empty)
-    elif isinstance(settings, PairsConfig):
-        refuse_unnamed(empty.unnamed)
-        settings.method.fit(empty)
+    elif result.basis:
+        refuse_unnamed(empty.unnamed and not result.basis.reference)
+        method = result.basis.section.method
+        method.keys(empty, result.basis.given_fit or method.fit_whole(empty))
 
 
-def _stored_distance(config: Config, kernel: DistanceKernel, planned: Manifest) -> Manifest:
+def _plan_distance_kernel(result: Result, kernel: DistanceKernelConfig, distance: Manifest) -> None:
+    manifest, reference = result.manifest, distance.config.get("reference")
+    manifest.config |= {"distance_config": distance.config, "reference": reference}
+    if gamma := given_gamma(kernel, result.name, result.folder):
+        manifest.fitted = {"gamma": gamma}
+        if kernel.reference or kernel.previous:
+            manifest.config["gamma"] = gamma
+    elif (Manifest.read(Path(reference)) if reference else distance).config.get("top_k"):
+        raise ConfigError(f"{result.name}: give gamma, since top_k leaves no median distance")
+    if kernel.repair and (distance.config.get("top_k") or (reference and kernel.repair == "clip")):
+        raise ConfigError(
+            f"{result.name}: a repair needs all the pairs of one collection, which top_k and a "
+            'reference rule out. Only "shift" suits a kernel that will be a reference.'
+        )
+
+
+def _stored_distance(config: Config, kernel: DistanceKernelConfig, planned: Manifest) -> Manifest:
     folder = config.output / "distances" / kernel.distance
     if (folder / MANIFEST).exists() and (stored := Manifest.read(folder)).input == planned.input:
         return stored

@@ -12,6 +12,7 @@ from graphpipe.errors import ConfigError
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.kernels import KERNELS
 from graphpipe.kernels.from_distance import DistanceKernel, median_gamma, similarity
+from graphpipe.kernels.spectrum import Repair, repaired
 from graphpipe.pairwise.matrix import compare_blocks
 from graphpipe.pairwise.method import Block, Fitted, PairMethod, choose_method
 
@@ -30,9 +31,15 @@ class Reference(NamedTuple):
     fitted: Fitted
     blocks: list[Block]
     gamma: float | None
+    repair: Repair | None
 
     def compare(self, graphs: GraphBatch, threads: int) -> Floats:
         """A row for each of the graphs, and a column for each reference graph."""
+        if self.repair == "clip":
+            raise ConfigError(
+                'repair="clip" changes every value, so it serves a square matrix only. '
+                'With "shift", other graphs can be compared too.'
+            )
         blocks = self.method.prepare(graphs, self.fitted)
         return self.finish(compare_blocks(self.method, blocks, self.blocks, threads))
 
@@ -45,13 +52,13 @@ def choose_distance(method: str, options: Mapping[str, Any]) -> Measure:
 
 
 def choose_kernel(method: str, options: Mapping[str, Any]) -> Measure:
-    """With the option `distance`, all the others but `gamma` go to that distance."""
+    """With the option `distance`, all the others but `gamma` and `repair` go to that distance."""
     if "distance" not in options:
         return Measure(choose_method(KERNELS, method, options))
     if method != DEFAULT_KERNEL:
         raise ConfigError("Give a method or a distance, not both")
     rest = dict(options)
-    kernel = DistanceKernel.parse({key: rest.pop(key, None) for key in ("distance", "gamma")})
+    kernel = DistanceKernel.parse({key: rest.pop(key, None) for key in DistanceKernel.model_fields})
     return Measure(choose_method(DISTANCES, kernel.distance, rest), kernel)
 
 
@@ -60,12 +67,17 @@ def fit_reference(
 ) -> tuple[Reference, Callable[[], Floats]]:
     """The reference, and a function for its square matrix, which fitting may have computed."""
     method, kernel = measure
-    fitted = method.fit(graphs)
+    fitted = method.fit_whole(graphs)
     blocks = method.prepare(graphs, fitted)
     within = cache(lambda: compare_blocks(method, blocks, blocks, threads))
     gamma = None if kernel is None else kernel.gamma or _default_gamma(within())
-    reference = Reference(method, fitted, blocks, gamma)
-    return reference, lambda: reference.finish(within())
+    reference = Reference(method, fitted, blocks, gamma, kernel.repair if kernel else None)
+
+    def square() -> Floats:
+        values = reference.finish(within())
+        return repaired(values, reference.repair) if reference.repair else values
+
+    return reference, square
 
 
 def _default_gamma(distances: Floats) -> float:

@@ -130,3 +130,16 @@ def assert_same_features(actual, expected):
             np.testing.assert_allclose(actual[name], expected[name], rtol=0, atol=1e-6)
         else:
             assert actual[name].equals(expected[name]), name
+
+
+def plain_neighbors(values, remoteness, ids, other_ids, top_k, is_square):
+    """The rows of a `neighbors` table, by sorting each row of the full matrix."""
+    rows = []
+    for row, graph_id in enumerate(ids):
+        others = [column for column in range(len(other_ids)) if not (is_square and column == row)]
+        others.sort(key=lambda column: (remoteness[row, column], other_ids[column]))
+        rows += [
+            {"graph_id": graph_id, "rank": rank, "other_id": other_ids[c], "value": values[row, c]}
+            for rank, c in enumerate(others[:top_k], start=1)
+        ]
+    return rows

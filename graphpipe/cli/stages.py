@@ -1,40 +1,53 @@
 """Commands that run the Spark stages."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from graphpipe.cli.common import ConfigFile, Input, Output, Overrides
 
+if TYPE_CHECKING:
+    from graphpipe.config import Config
+
 app = typer.Typer()
+
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Check the input and estimate the work; write nothing.")
+]
 
 
 @app.command()
 def run(
     config: Annotated[Path, typer.Argument(metavar="CONFIG", help="A TOML config.")],
     overrides: Overrides = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Run every stage that the config names, on one Spark start."""
     from graphpipe.config import load_config
-    from graphpipe.pipeline import run_pipeline
 
-    _report(run_pipeline(load_config(config, overrides or ())))
+    _run(load_config(config, overrides or ()), dry_run)
 
 
 def _add_stage(name: str, summary: str) -> None:
     @app.command(name, help=summary)
     def stage(
-        source: Input, output: Output, config: ConfigFile = None, overrides: Overrides = None
+        source: Input,
+        output: Output,
+        config: ConfigFile = None,
+        overrides: Overrides = None,
+        dry_run: DryRun = False,
     ) -> None:
         from graphpipe.config import load_config
-        from graphpipe.pipeline import run_pipeline
 
-        _report(run_pipeline(load_config(config, overrides or (), source, output).only(name)))
+        _run(load_config(config, overrides or (), source, output).only(name), dry_run)
 
 
-def _report(results: list[Path]) -> None:
-    print("Results:", *results, sep="\n  ")
+def _run(config: "Config", dry_run: bool) -> None:
+    from graphpipe.pipeline import run_pipeline
+
+    results = run_pipeline(config, dry_run)
+    print("Nothing was written to:" if dry_run else "Results:", *results, sep="\n  ")
 
 
 _add_stage("features", "Compute node features.")

@@ -18,6 +18,7 @@ from graphpipe.distances.signatures import Panel, Terms, signature_panels
 from graphpipe.errors import InputError
 from graphpipe.graphs.attributes import NUMERIC, Attributes
 from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.content import Columns
 from graphpipe.pairwise.method import Block, Fitted, PairMethod
 from graphpipe.settings import Names
 
@@ -63,6 +64,12 @@ class Heom(PairMethod[Panel]):
             edge_scales=_scales(fitted["edges"]),
         )
         return [Block(len(p.sizes), _effort(p), p) for p in signature_panels(batch, terms)]
+
+    def attributes(self, fitted: Fitted) -> Columns:
+        return Columns(list(fitted["nodes"]), list(fitted["edges"]))
+
+    def positions(self, batch: GraphBatch, fitted: Fitted) -> Floats:
+        return batch.sizes.astype(float)
 
     def compare(self, left: Panel, right: Panel) -> Floats:
         smaller = np.minimum.outer(left.sizes, right.sizes)

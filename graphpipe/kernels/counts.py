@@ -10,8 +10,10 @@ import pyarrow as pa
 from graphpipe.arrays import Floats, Hashes, Ints, cut_by_weight, owners_of
 from graphpipe.features.labels import LabelOptions
 from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.content import Columns, hash_bags
+from graphpipe.graphs.hashing import chain
 from graphpipe.kernels.products import Counts, count, dot_products
-from graphpipe.pairwise.method import Block, Fitted, PairMethod
+from graphpipe.pairwise.method import Block, Cutoffs, Fitted, PairMethod, Ranking
 from graphpipe.texts import TEXT
 
 BLOCK_GRAPHS = 384
@@ -56,11 +58,26 @@ class CountKernel(PairMethod[Counts]):
     def compare(self, left: Counts, right: Counts) -> Floats:
         products = dot_products(left, right)
         if self.normalize:
-            lengths = np.sqrt(np.outer(left.self_products, right.self_products))
-            np.divide(products, lengths, out=products, where=lengths > 0)
+            products = _cosines(products, left, right)
             if left is right:
                 np.fill_diagonal(products, 1.0)
         return products
+
+    def rank(self, left: Counts, right: Counts, cutoffs: Cutoffs) -> Ranking:
+        """By cosine. A graph against itself stands for two that have the same counts."""
+        products = dot_products(left, right)
+        cosines = _cosines(products, left, right)
+        return Ranking(0.0 - cosines, cosines if self.normalize else products)
+
+    def keys(self, batch: GraphBatch, fitted: Fitted) -> Hashes:
+        offsets, features, _, counts = self.occurrences(batch, fitted)
+        if counts is not None:
+            features = chain(features, counts.astype(float, copy=False).view(np.uint64))
+        return hash_bags(offsets, features)
+
+    def attributes(self, fitted: Fitted) -> Columns:
+        labels = fitted.get("labels", "degree")
+        return Columns([] if labels == "degree" else labels, fitted.get("edge_labels", []))
 
     def feature_vectors(self, batch: GraphBatch, fitted: Fitted) -> pa.Table:
         """`graph_id`, `feature` and `value`: sparse vectors whose dot products are the kernel."""
@@ -92,6 +109,12 @@ class LabelledKernel(CountKernel, LabelOptions):
     def settled(self, fitted: Fitted) -> Self:
         """These options, with the fitted columns in place of the defaults."""
         return self.model_copy(update=fitted)
+
+
+def _cosines(products: Floats, left: Counts, right: Counts) -> Floats:
+    lengths = np.sqrt(np.outer(left.self_products, right.self_products))
+    cosines: Floats = np.divide(products, lengths, out=lengths, where=lengths > 0)
+    return cosines
 
 
 def _blocks(occurrences: Occurrences) -> Iterator[Counts]:

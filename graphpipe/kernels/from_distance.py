@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from graphpipe.arrays import Floats, Ints
+from graphpipe.kernels.spectrum import Repair
 from graphpipe.settings import Settings
 
 DIGIT_BITS = 16
@@ -18,6 +19,7 @@ Summing = Callable[[Callable[[Floats], Ints]], Ints]
 class DistanceKernel(Settings):
     distance: str
     gamma: float | None = Field(default=None, gt=0)
+    repair: Repair | None = None
 
 
 def similarity(distances: Floats, gamma: float) -> Floats:

@@ -16,6 +16,7 @@ from graphpipe.features.summary import ORBITS
 from graphpipe.features.table import NAMES, FeatureOptions, feature_table
 from graphpipe.graphs.attributes import hash_symbols
 from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.content import Columns
 from graphpipe.graphs.hashing import chain
 from graphpipe.kernels.counts import LabelledKernel, Occurrences
 from graphpipe.pairwise.method import Fitted
@@ -65,6 +66,9 @@ class HistogramKernel(LabelledKernel, FeatureOptions):
     def fit(self, batch: GraphBatch) -> Fitted:
         self.check_columns(batch)
         return super().fit(batch) if self._uses_labels() else {}
+
+    def attributes(self, fitted: Fitted) -> Columns:
+        return super().attributes(fitted)._replace(weight=self.weight)
 
     def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
         options = self.settled(fitted)

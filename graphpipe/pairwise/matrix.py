@@ -14,14 +14,14 @@ def compare_blocks(
     method: PairMethod[Any], left: Sequence[Block], right: Sequence[Block], threads: int = 1
 ) -> Floats:
     """The value of every pair. Where `left is right`, each is computed once and mirrored."""
-    rows, columns = _spans(left), _spans(right)
+    rows, columns = spans_of(left), spans_of(right)
     values = np.empty((sum(b.graphs for b in left), sum(b.graphs for b in right)))
 
     def fill_row(i: int) -> None:
         for j in range(i + 1 if left is right else len(right)):
             part = method.compare(left[i].prepared, right[j].prepared)
             if left is right and i == j:
-                part = np.where(np.tri(len(part), dtype=np.bool_), part, part.T)
+                part = mirrored(part)
             elif left is right:
                 values[columns[j], rows[i]] = part.T
             values[rows[i], columns[j]] = part
@@ -30,6 +30,11 @@ def compare_blocks(
     return values
 
 
-def _spans(blocks: Sequence[Block]) -> list[slice]:
+def mirrored(lower: Floats) -> Floats:
+    """The symmetric matrix with this lower triangle."""
+    return np.where(np.tri(len(lower), dtype=np.bool_), lower, lower.T)
+
+
+def spans_of(blocks: Sequence[Block]) -> list[slice]:
     offsets = offsets_of(np.array([block.graphs for block in blocks], np.int64))
     return list(map(slice, offsets[:-1], offsets[1:]))

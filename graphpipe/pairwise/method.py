@@ -4,9 +4,12 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from graphpipe.arrays import Floats
+import numpy as np
+
+from graphpipe.arrays import Floats, Hashes
 from graphpipe.errors import ConfigError, InputError
 from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.content import Columns, content_hashes
 from graphpipe.settings import Settings, unknown
 
 Fitted = dict[str, Any]
@@ -22,6 +25,19 @@ class Block(NamedTuple):
     effort: float
     """Comparing two blocks takes about the product of their efforts, in seconds."""
     prepared: Any
+
+
+class Cutoffs(NamedTuple):
+    """A pair is of no interest if it is strictly more remote than both its graphs' cutoffs."""
+
+    left: Floats
+    right: Floats
+
+
+class Ranking(NamedTuple):
+    remoteness: Floats
+    """What neighbours are ordered by. It may be infinite for a pair of no interest."""
+    values: Floats
 
 
 class PairMethod(Settings, Generic[Prepared]):
@@ -40,8 +56,11 @@ class PairMethod(Settings, Generic[Prepared]):
         """Learn from one part of the collection, and refuse what the method cannot take."""
 
     def combine(self, parts: Sequence[Fitted]) -> Fitted:
-        """The fit of the whole collection, from those of its parts."""
+        """The fit of the whole collection from those of its parts, however it was cut."""
         return parts[0]
+
+    def fit_whole(self, batch: GraphBatch) -> Fitted:
+        return self.combine([self.fit(batch)])
 
     @abstractmethod
     def prepare(self, batch: GraphBatch, fitted: Fitted) -> list[Block]:
@@ -50,6 +69,23 @@ class PairMethod(Settings, Generic[Prepared]):
     @abstractmethod
     def compare(self, left: Prepared, right: Prepared) -> Floats:
         """The value of each pair. Where `left is right`, only the lower triangle is read."""
+
+    @abstractmethod
+    def attributes(self, fitted: Fitted) -> Columns:
+        """The attributes that the values depend on."""
+
+    def keys(self, batch: GraphBatch, fitted: Fitted) -> Hashes:
+        """A hash of each graph. Two graphs with one key have the same value with any third."""
+        return content_hashes(batch, self.attributes(fitted))
+
+    def positions(self, batch: GraphBatch, fitted: Fitted) -> Floats:
+        """Each graph as a point on a line. Two graphs are at least as remote as their points."""
+        return np.zeros(len(batch))
+
+    def rank(self, left: Prepared, right: Prepared, cutoffs: Cutoffs) -> Ranking:
+        """As `compare`, in a search for neighbours, where a lower bound can spare a pair."""
+        values = self.compare(left, right)
+        return Ranking(values, values)
 
 
 Method = TypeVar("Method", bound=PairMethod[Any])

@@ -18,7 +18,7 @@ from graphpipe.spark.buckets import bucket_count
 from graphpipe.spark.exchange import Part, exchange
 from graphpipe.spark.rows import Rows
 from graphpipe.spark.session import require_graphframes
-from graphpipe.spark.tasks import spread
+from graphpipe.spark.tasks import spread_files
 from graphpipe.storage.manifest import Manifest
 from graphpipe.storage.publish import read_part
 from graphpipe.storage.source import Source
@@ -51,9 +51,8 @@ def _members_in_a_worker(source: Source) -> pa.Table:
 
 
 def _stored_members(rows: Rows, folder: Path) -> "RDD[pa.Table]":
-    files = Manifest.read(folder).files
-    paths, sizes = [folder / file.path for file in files], [file.bytes for file in files]
-    return spread(rows.context, paths, sizes, task_cost=2**27).map(read_part)
+    files = [folder / file.path for file in Manifest.read(folder).files]
+    return spread_files(rows.context, files).map(read_part)
 
 
 class ComponentRows(Rows):

@@ -15,7 +15,7 @@ from graphpipe.graphs.pack import positions
 from graphpipe.spark.large.shards import Shards
 from graphpipe.spark.routing import Routed, Router
 from graphpipe.spark.tallies import Bundle, bundles_of, with_tallies
-from graphpipe.spark.tasks import collect, showing_progress, spread
+from graphpipe.spark.tasks import collect, showing_progress, spread_files
 from graphpipe.storage.publish import Staging, read_part
 
 
@@ -71,7 +71,7 @@ def _large_graph_table(
     def count_edges(shard: GraphBatch) -> Ints:
         return np.append(edge_counts(shard), 0)[positions(ids, shard.graph_ids)]
 
-    parts = spread(context, files, [file.stat().st_size for file in files], task_cost=2**28)
+    parts = spread_files(context, files)
     with showing_progress("Computing graph_features", context):
         nothing = summarise(feature_table(empty, options, {}))
         summary = parts.map(read_part).map(summarise).treeAggregate(nothing, add, add)

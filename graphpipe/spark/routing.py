@@ -29,6 +29,10 @@ class Routed(NamedTuple):
     audits: "RDD[Audit]"
     total: Audit
 
+    @property
+    def graphs(self) -> int:
+        return self.total.counts["graphs"] - self.total.counts["rejected_graphs"]
+
 
 class Router:
     def __init__(self, spark: SparkSession, rows: Rows, config: SparkConfig) -> None:

@@ -11,18 +11,22 @@ import pyarrow as pa
 from pyspark import RDD
 from pyspark.sql import SparkSession
 
-from graphpipe.config import Config, FeaturesConfig, PairsConfig
+from graphpipe.basis import Basis, Stored
+from graphpipe.config import Config, DistanceKernelConfig, FeaturesConfig
 from graphpipe.graphs.audit import Audit
-from graphpipe.kernels.from_distance import DistanceKernel
 from graphpipe.plan import Components, Result
-from graphpipe.spark import pairs
 from graphpipe.spark.components import ComponentRows, open_rows
 from graphpipe.spark.features import FeatureStage
+from graphpipe.spark.pairs.from_distance import refuse_repair, write_distance_kernel
+from graphpipe.spark.pairs.neighbors import write_neighbors
+from graphpipe.spark.pairs.stripes import lay_out
+from graphpipe.spark.pairs.survey import fit, refuse_too_many, survey
+from graphpipe.spark.pairs.tiles import write_matrix
+from graphpipe.spark.pairs.vectors import write_vectors
 from graphpipe.spark.routing import Routed, Router
 from graphpipe.spark.session import spark_session
 from graphpipe.spark.tasks import collect, numbered
-from graphpipe.spark.vectors import write_vectors
-from graphpipe.storage.manifest import Manifest
+from graphpipe.storage.manifest import Manifest, digest
 from graphpipe.storage.publish import Staging, publish
 from graphpipe.storage.source import Source
 
@@ -33,7 +37,11 @@ Build = Callable[..., None]
 
 
 def build_results(
-    results: list[Result], source: Source, config: Config, session: SparkSession | None = None
+    results: list[Result],
+    source: Source,
+    config: Config,
+    session: SparkSession | None = None,
+    dry_run: bool = False,
 ) -> None:
     """Check and fit for all of the results first, so that bad input replaces none of them."""
     groups = [list(group) for _, group in groupby(results, lambda result: id(result.settings))]
@@ -43,9 +51,10 @@ def build_results(
     ):
         router = Router(spark, rows, config.spark)
         builds = [_check_and_fit(group, router, config) for group in groups]
-        for group, build in zip(groups, builds, strict=True):
+        for group, build in [] if dry_run else zip(groups, builds, strict=True):
             with ExitStack() as stack:
-                build(*(stack.enter_context(publish(r.folder, r.manifest)) for r in group))
+                stagings = [publish(r.folder, r.manifest, attempt=_attempt(r)) for r in group]
+                build(*map(stack.enter_context, stagings))
             for result in group:
                 count, seconds = result.manifest.rows, result.manifest.seconds["build"]
                 log.info("Wrote %s: %s rows in %.1f s", result.name, f"{count:,}", seconds)
@@ -54,14 +63,15 @@ def build_results(
 def _check_and_fit(group: list[Result], router: Router, config: Config) -> Build:
     result = group[0]
     settings = result.settings
-    if isinstance(settings, DistanceKernel):
+    if isinstance(settings, DistanceKernelConfig):
+        if settings.repair and not result.manifest.config["reference"]:
+            refuse_repair(settings, result.name, router.for_pairs().graphs)
         return partial(_write_distance_kernel, result, settings, router, config)
     started = time.monotonic()
     build: Build
-    if isinstance(settings, PairsConfig):
+    if result.basis:
         routed = router.for_pairs()
-        result.manifest.fitted = pairs.fit(routed.batches, settings.method, result.name)
-        build = partial(_write_pairs, result, settings, routed, config)
+        build = _check_pairs(result, result.basis, routed, config)
     elif isinstance(settings, FeaturesConfig):
         routed = router.for_features(settings)
         build = FeatureStage.check(router, routed, settings).write
@@ -73,31 +83,47 @@ def _check_and_fit(group: list[Result], router: Router, config: Config) -> Build
         else:
             build = partial(_write_rejected, routed)
     for result in group:
-        result.manifest.counts = dict(routed.total.counts)
+        result.manifest.counts |= routed.total.counts
         result.manifest.seconds["check_and_fit"] = round(time.monotonic() - started, 3)
     return build
 
 
-def _write_pairs(
-    result: Result, section: PairsConfig, routed: Routed, config: Config, staging: Staging
-) -> None:
-    method, fitted = section.method, result.manifest.fitted
-    if section.features:
-        write_vectors(routed.batches, method, fitted, result.name, staging)
+def _check_pairs(result: Result, basis: Basis, routed: Routed, config: Config) -> Build:
+    name, manifest, section = result.name, result.manifest, basis.section
     if section.pairs:
-        tiling = pairs.Tiling(result.name, method, fitted, config.spark.tile_size)
-        pairs.write_matrix(routed.batches, tiling, staging)
+        refuse_too_many(name, basis, routed.graphs)
+    manifest.fitted = fit(routed.batches, basis, name)
+    if not section.pairs:
+        return partial(write_vectors, routed.batches, section.method, manifest.fitted, name)
+    work = survey(routed.batches, basis, name, manifest)
+
+    def build(staging: Staging) -> None:
+        layout = lay_out(work, config.spark.tile_size, staging)
+        started = time.monotonic()
+        if section.top_k:
+            write_neighbors(work, section.top_k, layout, staging)
+        else:
+            write_matrix(work, layout, staging)
+        manifest.seconds["pairs"] = round(time.monotonic() - started, 3)
+
+    return build
+
+
+def _attempt(result: Result) -> str | None:
+    """The same name for two runs exactly when one can go on from where the other stopped."""
+    if not (result.basis and result.basis.section.pairs):
+        return None
+    previous = result.basis.previous
+    files = previous and [file.path for file in previous.manifest.files]
+    return digest([result.manifest.key, result.manifest.fitted, result.manifest.counts, files])[:12]
 
 
 def _write_distance_kernel(
-    result: Result, kernel: DistanceKernel, router: Router, config: Config, staging: Staging
+    result: Result, kernel: DistanceKernelConfig, router: Router, config: Config, staging: Staging
 ) -> None:
-    distances = config.output / "distances" / kernel.distance
-    gamma = pairs.write_distance_kernel(
-        router.context, distances, kernel.gamma, staging, result.name
-    )
-    result.manifest.fitted = {"gamma": gamma}
-    result.manifest.counts = Manifest.read(distances).counts
+    folder = config.output / "distances" / kernel.distance
+    distances = Stored(folder, Manifest.read(folder))
+    write_distance_kernel(router.context, kernel, distances, result.name, result.manifest, staging)
 
 
 def _write_members(members: "RDD[pa.Table]", staging: Staging) -> None:

@@ -15,7 +15,7 @@ from graphpipe.features.shares import SplitFeature
 from graphpipe.graphs.batch import GraphBatch, Topology
 from graphpipe.spark.tasks import collect, spread, task_threads
 from graphpipe.storage.publish import Staging
-from graphpipe.storage.stripes import read_topology, write_topology
+from graphpipe.storage.scratch import read_topology, write_topology
 from graphpipe.threads import each
 
 log = logging.getLogger(__name__)

@@ -4,6 +4,7 @@ import heapq
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Event, Thread
 from typing import TypeVar
 from zipimport import zipimporter
@@ -17,6 +18,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 POLL_SECONDS = 0.5
+TASK_BYTES = 2**28
 
 
 def collect(description: str, items: "RDD[Item]", work: Callable[[Item], Result]) -> list[Result]:
@@ -66,6 +68,10 @@ def spread(
         tasks[lightest].append(items[index])
         heapq.heapreplace(loads, (load + costs[index], lightest))
     return context.parallelize(tasks, count).flatMap(iter)
+
+
+def spread_files(context: SparkContext, files: Sequence[Path]) -> "RDD[Path]":
+    return spread(context, files, [file.stat().st_size for file in files], TASK_BYTES)
 
 
 @contextmanager

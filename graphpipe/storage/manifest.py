@@ -30,6 +30,8 @@ class Manifest(BaseModel):
     config: dict[str, Any]
     input: dict[str, Any]
     fitted: dict[str, Any] = {}
+    report: dict[str, float] = {}
+    """What was measured of the result, such as a kernel's smallest eigenvalue."""
     counts: dict[str, int] = {}
     files: list[StoredFile] = []
     rows: int = 0
@@ -56,6 +58,13 @@ class Manifest(BaseModel):
                 "upgrade graphpipe"
             )
         return manifest
+
+    def parts(self, folder: Path, table: str) -> list[Path]:
+        """The files of one of the result's tables, if it has that one."""
+        return [folder / file.path for file in self.files if file.path.startswith(f"{table}/")]
+
+    def rows_of(self, table: str) -> int:
+        return sum(file.rows or 0 for file in self.files if file.path.startswith(f"{table}/"))
 
     def damaged_files(self, folder: Path) -> list[Path]:
         """The listed files that are missing, or have changed size."""

@@ -1,21 +1,26 @@
 """Matrices as `pairs` tables: a row for each ordered pair of graphs."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from numpy.typing import NDArray
+from rich.filesize import decimal
 
 from graphpipe.arrays import Floats
-from graphpipe.errors import OutputError
+from graphpipe.errors import ConfigError, OutputError
 from graphpipe.graphs.pack import positions
 from graphpipe.storage.manifest import MANIFEST, Manifest
 from graphpipe.storage.paths import Location, local_path
 from graphpipe.storage.publish import Staging, read_part
 
 PAIRS = "pairs"
+NEIGHBORS = "neighbors"
 
 
 class Matrix(NamedTuple):
@@ -24,33 +29,76 @@ class Matrix(NamedTuple):
     columns: NDArray[Any]
 
 
-def read_matrix(path: Location) -> Matrix:
-    """A stored kernel or distance matrix, with the ids of its rows and columns in order."""
+def read_matrix(
+    path: Location,
+    ids: Iterable[Any] | None = None,
+    other_ids: Iterable[Any] | None = None,
+    *,
+    max_bytes: int | None = None,
+) -> Matrix:
+    """A stored kernel or distance matrix, with the ids of its rows and columns.
+
+    `ids` chooses the rows and their order, and `other_ids` the columns. Without a reference, those
+    default to `ids`. A matrix of over `max_bytes`, by default the free memory, is refused.
+    """
     folder = local_path(path)
-    files = pair_files(folder.parent if (folder.parent / MANIFEST).exists() else folder)
-    distinct = [pc.unique(read_part(file, ["graph_id"])[0]) for file in files]
-    ids = pc.unique(pa.chunked_array(distinct)).sort()
-    values = np.empty((len(ids), len(ids)))
-    for file in files:
-        pairs = read_part(file)
-        cells = positions(pairs["graph_id"], ids), positions(pairs["other_id"], ids)
-        values[cells] = pairs["value"].to_numpy()
-    return Matrix(values, np.asarray(ids), np.asarray(ids))
-
-
-def pair_files(folder: Path) -> list[Path]:
-    """The files of a stored matrix, by its manifest."""
+    folder = folder.parent if (folder.parent / MANIFEST).exists() else folder
     manifest = Manifest.read(folder)
+    files, is_square = _pair_files(folder, manifest), not manifest.config.get("reference")
+    if ids is None and other_ids is None:
+        _refuse_too_large(manifest.rows_of(PAIRS), max_bytes)
+    rows = _ids_of(files, "graph_id", ids)
+    columns = rows if is_square and other_ids is None else _ids_of(files, "other_id", other_ids)
+    _refuse_too_large(len(rows) * len(columns), max_bytes)
+
+    values = np.full((len(rows), len(columns)), np.nan)
+    for file in files:
+        own = positions(read_part(file, ["graph_id"])[0], rows)
+        if (own >= 0).any():
+            others, found = read_part(file, ["other_id", "value"]).columns
+            others = positions(others, columns)
+            wanted = (own >= 0) & (others >= 0)
+            values[own[wanted], others[wanted]] = found.to_numpy()[wanted]
+    if values.size and np.isnan(values.min()):
+        row, column = divmod(int(values.argmin()), len(columns))
+        raise ConfigError(
+            f"{folder} has no pair of {rows[row].as_py()!r} and {columns[column].as_py()!r}"
+        )
+    return Matrix(values, np.asarray(rows), np.asarray(columns))
+
+
+def _pair_files(folder: Path, manifest: Manifest) -> list[Path]:
     if damaged := manifest.damaged_files(folder):
         raise OutputError(f"{damaged[0]} is missing or damaged; run the stage again")
-    files = [folder / file.path for file in manifest.files if file.path.startswith(f"{PAIRS}/")]
-    if not files:
-        raise OutputError(f"{folder} holds no matrix; give kernels/NAME or distances/NAME")
+    if not (files := manifest.parts(folder, PAIRS)):
+        raise OutputError(
+            f"{folder} holds no matrix. Give a kernels/NAME or distances/NAME that has pairs; "
+            "neighbors and features are plain Parquet tables."
+        )
     return files
 
 
-def read_values(file: Path) -> Floats:
-    return np.asarray(read_part(file, ["value"])[0])
+def _ids_of(files: list[Path], column: str, chosen: Iterable[Any] | None) -> pa.Array:
+    if chosen is None:
+        distinct = [pc.unique(read_part(file, [column])[0]) for file in files]
+        return pc.unique(pa.chunked_array(distinct)).sort()
+    kind = pq.read_schema(files[0]).field(column).type
+    try:
+        ids = pa.array(chosen).cast(kind)
+    except (pa.ArrowException, TypeError) as error:
+        raise ConfigError(f"The ids must be a list of values of type {kind}: {error}") from None
+    if len(pc.unique(ids)) < len(ids):
+        raise ConfigError("The ids may not repeat")
+    return ids
+
+
+def _refuse_too_large(cells: int, max_bytes: int | None) -> None:
+    room = psutil.virtual_memory().available if max_bytes is None else max_bytes
+    if 8 * cells > room:
+        raise OutputError(
+            f"A matrix of {cells:,} values takes {decimal(8 * cells)}, and there is room for "
+            f"{decimal(room)}. Read part of it by ids=, or query its pairs table."
+        )
 
 
 def pairs_table(values: Floats, rows: pa.Array, columns: pa.Array) -> pa.Table:

@@ -28,23 +28,34 @@ class Staging(NamedTuple):
 
     def write_part(self, stem: str, table: pa.Table, **options: Any) -> None:
         """Write a part of a table. A retried or duplicated task replaces its own file whole."""
-        # The attempt's name makes a reader that listed the old files fail, not mix in new ones.
-        target = self.folder / f"{stem}-{self.folder.name}.parquet"
-        target.parent.mkdir(exist_ok=True)
-        with self.writing(target) as unfinished:
+        with self.writing(self.part(stem)) as unfinished:
             pq.write_table(table, unfinished, store_schema=False, **options)
+
+    def part(self, stem: str) -> Path:
+        """The attempt's name makes a reader that listed the old files fail, not mix in new ones."""
+        return self.folder / f"{stem}-{self.folder.name}.parquet"
 
     @contextmanager
     def writing(self, target: Path) -> Iterator[Path]:
         """Yield a path to write, which then becomes `target` in one step."""
         unfinished = self.scratch / f"{uuid4().hex}{target.suffix}"
         yield unfinished
+        target.parent.mkdir(exist_ok=True)
         unfinished.replace(target)
 
 
 def read_part(file: Path, columns: list[str] | None = None) -> pa.Table:
     with pq.ParquetFile(file) as parquet:
         return parquet.read(columns)
+
+
+def is_whole(part: Path) -> bool:
+    """Whether a part is there with its footer, as it may not be after a power cut."""
+    try:
+        pq.read_metadata(part)
+    except (OSError, pa.ArrowException):
+        return False
+    return True
 
 
 def is_current(folder: Path, planned: Manifest) -> bool:
@@ -77,42 +88,49 @@ def check_replaceable(folder: Path, planned: Manifest, keep: Collection[str] = (
 
 
 @contextmanager
-def publish(folder: Path, manifest: Manifest, keep: Collection[str] = ()) -> Iterator[Staging]:
+def publish(
+    folder: Path, manifest: Manifest, keep: Collection[str] = (), attempt: str | None = None
+) -> Iterator[Staging]:
     """Yield a place to build a result, and on success put it at `folder`.
 
     The caller may fill in `manifest` meanwhile. Files named in `keep` are the user's to edit:
-    they carry over from the result that is replaced.
+    they carry over from the result that is replaced. A named `attempt` that fails keeps its
+    staging, and the next one of that name finds it as it was left.
     """
     folder = folder.resolve()
     work = folder.with_name(f".{folder.name}.graphpipe")
     previous = work / "previous"
     with _sole_writer(folder):
-        _tidy(folder, previous)
+        name = attempt or uuid4().hex[:8]
+        staging = Staging(work / name, work / f"{name}.scratch")
+        spared = staging if attempt else ()
+        _tidy(folder, previous, spared)
         check_replaceable(folder, manifest, keep)
-        staging = Staging(work / uuid4().hex[:8], work / "scratch")
         started = time.monotonic()
         try:
             for place in staging:
-                place.mkdir(parents=True)
+                place.mkdir(parents=True, exist_ok=True)
             yield staging
             manifest.seconds["build"] = round(time.monotonic() - started, 3)
             _seal(staging.folder, manifest, keep)
             check_replaceable(folder, manifest, keep)
-            for name in keep:
-                if (folder / name).exists():
-                    shutil.copy2(folder / name, staging.folder / name)
+            for file in keep:
+                if (folder / file).exists():
+                    shutil.copy2(folder / file, staging.folder / file)
             if folder.exists():
                 folder.rename(previous)
             staging.folder.rename(folder)
+            spared = ()
         finally:
-            _tidy(folder, previous)
+            _tidy(folder, previous, spared)
 
 
-def _tidy(folder: Path, previous: Path) -> None:
+def _tidy(folder: Path, previous: Path, spared: Collection[Path]) -> None:
     """Clear an attempt's leftovers, first undoing a swap that stopped half way."""
     if previous.exists() and not folder.exists():
         previous.rename(folder)
-    shutil.rmtree(previous.parent, ignore_errors=True)
+    for leftover in set(previous.parent.glob("*")) - set(spared) if spared else [previous.parent]:
+        shutil.rmtree(leftover, ignore_errors=True)
 
 
 def _seal(folder: Path, manifest: Manifest, keep: Collection[str]) -> None:
@@ -123,7 +141,7 @@ def _seal(folder: Path, manifest: Manifest, keep: Collection[str]) -> None:
             rows=pq.read_metadata(folder / name).num_rows if name.endswith(".parquet") else None,
         )
         for name in _files_under(folder)
-        if name not in keep
+        if name not in (*keep, MANIFEST, SUCCESS)
     ]
     manifest.rows = sum(file.rows or 0 for file in manifest.files)
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")

@@ -1,0 +1,111 @@
+"""The `neighbors` table: tiles find candidates, and one exchange keeps the nearest of them."""
+
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark import RDD
+
+from graphpipe.graphs.pack import positions
+from graphpipe.pairwise.nearest import FOUND, Search
+from graphpipe.pairwise.neighbors import named, nearest_rows, with_members, without_self
+from graphpipe.pairwise.roster import Role
+from graphpipe.spark.exchange import Part, exchange
+from graphpipe.spark.pairs.stripes import OWN, REFERENCE, Layout, Stripe, run_tiles
+from graphpipe.spark.pairs.survey import Work
+from graphpipe.spark.tasks import collect, numbered, spread_files, task_threads
+from graphpipe.storage import scratch
+from graphpipe.storage.matrices import NEIGHBORS
+from graphpipe.storage.publish import Staging, is_whole, read_part
+
+RANKING = "ranking"
+"""A kernel's neighbours with their remoteness, which the next run cannot tell from their values."""
+LONGEST_TILE_SECONDS = 300.0
+"""What a tile may take if nothing can be pruned."""
+BUCKET_ROWS = 4_000_000
+
+
+class Tile(NamedTuple):
+    name: str
+    queries: Stripe
+    others: list[Stripe]
+
+
+def write_neighbors(work: Work, top_k: int, layout: Layout, staging: Staging) -> None:
+    method, others_name = work.method, REFERENCE if work.reference else OWN
+    count = min(top_k + (work.reference is None), len(work.others.roster.ids))  # with itself
+    table = RANKING if work.name.startswith("kernels") else NEIGHBORS
+
+    def candidates_of(tile: Tile) -> Path:
+        return staging.scratch / f"{tile.name}.parquet"
+
+    def search(tile: Tile) -> None:
+        queries = scratch.read_lineup(staging, tile.queries.name, method.prepared_type)
+        nearest = Search(method, queries, count)
+        for stripe in tile.others:
+            if stripe == tile.queries:
+                nearest.show(queries, task_threads())
+            elif nearest.may_want(stripe.low, stripe.high):
+                others = scratch.read_lineup(staging, stripe.name, method.prepared_type)
+                nearest.show(others, task_threads())
+        own, theirs = (scratch.read_roster(staging, name)[1] for name in (OWN, others_name))
+        with staging.writing(candidates_of(tile)) as unfinished:
+            pq.write_table(with_members(nearest.found(), own, theirs, count), unfinished)
+
+    def write(item: tuple[int, dict[str, pa.Table]]) -> None:
+        bucket, tables = item
+        found = without_self(tables["found"]) if others_name == OWN else tables["found"]
+        ids, other_ids = (scratch.read_ids(staging, name) for name in (OWN, others_name))
+        rows = named(nearest_rows(found, top_k), ids, other_ids)
+        if len(rows) or bucket == 0:
+            staging.write_part(f"{NEIGHBORS}/part-{bucket:05}", rows.drop_columns("remoteness"))
+            if table == RANKING:
+                staging.write_part(f"{RANKING}/part-{bucket:05}", rows)
+
+    tiles = _tiles(layout, against_reference=work.reference is not None)
+    run_tiles(work, tiles, _seconds, lambda tile: is_whole(candidates_of(tile)), search)
+    context = work.own.batches.context
+    found = spread_files(context, list(map(candidates_of, tiles))).map(read_part)
+    if work.previous:
+        found += _kept_rows(spread_files(context, work.previous.parts(table)), others_name, staging)
+    buckets = max(layout.buckets, math.ceil(len(work.own.roster.ids) * count / BUCKET_ROWS))
+    parts = found.map(lambda rows: Part("found", rows))
+    merged = exchange(parts, {"found": ["graph"]}, {"found": FOUND}, buckets)
+    collect(f"Ranking {work.name}", numbered(merged), write)
+
+
+def _kept_rows(files: "RDD[Path]", others_name: str, staging: Staging) -> "RDD[pa.Table]":
+    def numbered_rows(file: Path) -> pa.Table:
+        rows, (roster, _) = read_part(file), scratch.read_roster(staging, OWN)
+        graphs = positions(rows["graph_id"], roster.ids)
+        others = positions(rows["other_id"], scratch.read_ids(staging, others_name))
+        remoteness = rows["remoteness" if "remoteness" in rows.column_names else "value"]
+        found = pa.table([graphs, others, remoteness, rows["value"]], schema=FOUND)
+        return found.filter((graphs >= 0) & (roster.roles[graphs] == Role.KEPT))
+
+    return files.map(numbered_rows)
+
+
+def _tiles(layout: Layout, against_reference: bool) -> list[Tile]:
+    """A kept graph meets only the fresh ones. A stripe takes several tiles if cores would idle."""
+    everyone = layout.having(Role.REFERENCE) if against_reference else layout.stripes
+    searches = [(stripe, everyone) for stripe in layout.having(Role.FRESH, Role.BEREFT)]
+    searches += [(stripe, layout.having(Role.FRESH)) for stripe in layout.having(Role.KEPT)]
+    tiles = []
+    for queries, others in searches:
+        middle = queries.low + queries.high
+        others = sorted(others, key=lambda s: (s != queries, abs(s.low + s.high - middle)))
+        seconds = queries.effort * sum(stripe.effort for stripe in others)
+        parts = math.ceil(max(seconds / LONGEST_TILE_SECONDS, layout.cores / len(searches)))
+        for part in range(min(parts, len(others))):
+            tiles.append(Tile(f"{queries.name}-{part}", queries, others[part::parts]))
+    return tiles
+
+
+def _seconds(tile: Tile) -> float:
+    """Taking the stripes that overlap in position for those that will not be pruned."""
+    queries = tile.queries
+    near = [s for s in tile.others if s.low <= queries.high and queries.low <= s.high]
+    return queries.effort * sum(stripe.effort for stripe in near or tile.others[:1])

@@ -1,0 +1,143 @@
+"""Everything that is linear in the graphs: the stored collection, and the stripes of blocks."""
+
+import logging
+import math
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from pydantic import BaseModel
+
+from graphpipe.arrays import Ints, cut_by_weight
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.pack import positions
+from graphpipe.pairwise.matrix import spans_of
+from graphpipe.pairwise.nearest import Lineup
+from graphpipe.pairwise.neighbors import line_up
+from graphpipe.pairwise.roster import Role
+from graphpipe.spark.pairs.survey import Side, Work
+from graphpipe.spark.pairs.vectors import write_vectors
+from graphpipe.spark.tasks import collect, spread
+from graphpipe.storage import scratch
+from graphpipe.storage.collection import GRAPHS, collection_table
+from graphpipe.storage.publish import Staging
+
+log = logging.getLogger(__name__)
+
+TILE_SECONDS = 4.0
+TASK_SECONDS = 8.0
+OWN, REFERENCE = "own", "reference"
+"""The names of the rosters in scratch."""
+
+Tile = TypeVar("Tile")
+
+
+class Stripe(NamedTuple):
+    name: str
+    role: Role
+    graphs: int
+    effort: float
+    low: float
+    high: float
+    """The range of its graphs' positions."""
+
+
+class Layout(BaseModel):
+    """How the work is cut. Once this is on disk, a rerun keeps to it, on any number of cores."""
+
+    stripes: list[Stripe]
+    cores: int
+    buckets: int
+
+    def having(self, *roles: Role) -> list[Stripe]:
+        return [stripe for stripe in self.stripes if stripe.role in roles]
+
+
+def lay_out(work: Work, tile_size: int, staging: Staging) -> Layout:
+    saved = staging.scratch / "layout.json"
+    if saved.exists():
+        return Layout.model_validate_json(saved.read_bytes())
+    for table in staging.folder.iterdir():  # of an attempt that stopped before this point
+        shutil.rmtree(table)
+    if work.section.features:
+        write_vectors(work.own.batches, work.method, work.fitted, work.name, staging)
+    stripes = _write_stripes(work, work.own, OWN, tile_size, staging)
+    if work.reference:
+        stripes += _write_stripes(work, work.reference, REFERENCE, tile_size, staging)
+    batches = work.own.batches
+    layout = Layout(
+        stripes=stripes,
+        cores=batches.context.defaultParallelism,
+        buckets=batches.getNumPartitions(),
+    )
+    with staging.writing(saved) as unfinished:
+        unfinished.write_text(layout.model_dump_json(), encoding="utf-8")
+    return layout
+
+
+def run_tiles(
+    work: Work,
+    tiles: Sequence[Tile],
+    seconds: Callable[[Tile], float],
+    is_done: Callable[[Tile], bool],
+    write: Callable[[Tile], None],
+) -> None:
+    """Write those that an earlier attempt did not finish."""
+    left = [tile for tile in tiles if not is_done(tile)]
+    if len(left) < len(tiles):
+        log.info("Resuming %s: %d of %d tiles are left", work.name, len(left), len(tiles))
+    if left:
+        tasks = spread(work.own.batches.context, left, list(map(seconds, left)), TASK_SECONDS)
+        collect(f"Computing {work.name}", tasks, write)
+
+
+def _write_stripes(
+    work: Work, side: Side, name: str, tile_size: int, staging: Staging
+) -> list[Stripe]:
+    method, fitted, roster = work.method, work.fitted, side.roster
+    by_leaders = work.section.top_k is not None
+    scratch.write_roster(staging, name, roster, roster.leaders() if by_leaders else None)
+    roles = _roles_in_tiles(work)
+    # Several stripes for each core, so that even a small job can be dealt out evenly.
+    stripes_wanted = 3 * math.sqrt(side.batches.context.defaultParallelism)
+    effort = min(math.sqrt(TILE_SECONDS), side.effort * len(roster.ids) / stripes_wanted)
+
+    def lineups(batch: GraphBatch, numbers: Ints, wanted: Ints) -> Iterator[Lineup]:
+        if by_leaders:
+            wanted = wanted[np.argsort(method.positions(batch, fitted)[wanted], kind="stable")]
+        for graphs in np.array_split(wanted, math.ceil(len(wanted) / tile_size)):
+            blocks, own, places = line_up(method, fitted, batch[graphs], numbers[graphs])
+            spans = spans_of(blocks)
+            for part in cut_by_weight(np.array([block.effort for block in blocks]), effort):
+                span = slice(spans[part][0].start, spans[part][-1].stop)
+                yield Lineup(blocks[part], own[span], places[span])
+
+    def prepare(item: tuple[int, GraphBatch]) -> list[Stripe]:
+        bucket, batch = item
+        roster, leaders = scratch.read_roster(staging, name)
+        numbers = positions(batch.graph_ids, roster.ids)
+        if name == OWN and len(batch):
+            stored = collection_table(batch, roster.keys[numbers], method.attributes(fitted))
+            staging.write_part(f"{GRAPHS}/part-{bucket:05}", stored)
+        stripes: list[Stripe] = []
+        for role in roles:
+            wanted = np.flatnonzero((roster.roles[numbers] == role) & (leaders[numbers] == numbers))
+            for lineup in lineups(batch, numbers, wanted) if len(wanted) else ():
+                stripes.append(_stripe(f"{name[0]}{bucket}.{len(stripes)}", role, lineup))
+                scratch.write_lineup(staging, stripes[-1].name, lineup)
+        return stripes
+
+    return [s for own in collect(f"Preparing {work.name}", side.batches, prepare) for s in own]
+
+
+def _roles_in_tiles(work: Work) -> list[Role]:
+    if not work.own.roster.having(Role.FRESH, Role.BEREFT):
+        return []
+    return [Role.FRESH, Role.REFERENCE] if work.reference else [Role.FRESH, Role.KEPT, Role.BEREFT]
+
+
+def _stripe(name: str, role: Role, lineup: Lineup) -> Stripe:
+    blocks, numbers, places = lineup
+    effort = sum(block.effort for block in blocks)
+    return Stripe(name, role, len(numbers), effort, float(places.min()), float(places.max()))

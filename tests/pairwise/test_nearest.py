@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+import graphpipe
+from graphpipe.distances import DISTANCES, signatures
+from graphpipe.kernels import KERNELS, counts
+from graphpipe.pairwise.method import choose_method
+from tests.builders import batch_of, random_graphs, relabelled
+from tests.oracles import plain_neighbors
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(signatures, "PANEL_ENTRIES", 24)
+    monkeypatch.setattr(counts, "BLOCK_GRAPHS", 7)
+
+
+def with_copies(seed):
+    graphs = random_graphs(seed, count=40, largest=7)
+    graphs += [relabelled(graphs[4], copy) for copy in range(6)] + graphs[:3]
+    return batch_of(*graphs)[np.random.default_rng(seed).permutation(len(graphs))]
+
+
+def matrices(method, graphs, other, **options):
+    if method in DISTANCES:
+        return [graphpipe.pairwise_distances(graphs, other, method, **options)] * 2
+    cosines = graphpipe.pairwise_kernels(graphs, other, method, normalize=True)
+    return graphpipe.pairwise_kernels(graphs, other, method), -cosines
+
+
+@pytest.mark.parametrize("method", [*DISTANCES, *KERNELS])
+@pytest.mark.parametrize(("seed", "top_k"), [(0, 1), (1, 4), (2, 10), (3, 100)])
+def test_neighbors_are_those_of_the_full_matrix(method, seed, top_k):
+    graphs, queries = with_copies(seed), with_copies(seed + 2)
+    bare = (
+        {"node_attributes": [], "edge_attributes": []} if method in DISTANCES and seed == 2 else {}
+    )
+    for left, other in ((graphs, None), (queries, graphs)):
+        found = graphpipe.nearest_neighbors(left, other, method, top_k=top_k, n_jobs=2, **bare)
+        values, remoteness = matrices(method, left, other, **bare)
+        expected = plain_neighbors(values, remoteness, left.ids, graphs.ids, top_k, other is None)
+        assert found.to_pylist() == expected
+
+
+@pytest.mark.parametrize("name", [*DISTANCES, *KERNELS])
+def test_graphs_with_one_key_have_the_same_values(name):
+    graphs, method = with_copies(1), choose_method(DISTANCES | KERNELS, name, {})
+    keys = method.keys(graphs, method.fit_whole(graphs))
+    _, firsts, classes = np.unique(keys, return_index=True, return_inverse=True)
+    assert 10 < len(firsts) <= len(graphs) - 3
+    values, _ = matrices(name, graphs, None)
+    np.testing.assert_array_equal(values, values[firsts[classes]])
+
+
+def test_no_graphs_and_one_graph_have_no_neighbors():
+    graphs = with_copies(0)
+    for left, other in (
+        (graphs[:0], None),
+        (graphs[:1], None),
+        (graphs, graphs[:0]),
+        (graphs[:0], graphs),
+    ):
+        found = graphpipe.nearest_neighbors(left, other)
+        assert (len(found), found.column_names) == (0, ["graph_id", "rank", "other_id", "value"])
