@@ -55,11 +55,15 @@ def choose_kernel(method: str, options: Mapping[str, Any]) -> Measure:
     """With the option `distance`, all the others but `gamma` and `repair` go to that distance."""
     if "distance" not in options:
         return Measure(choose_method(KERNELS, method, options))
-    if method != DEFAULT_KERNEL:
-        raise ConfigError("Give a method or a distance, not both")
+    refuse_method_beside_distance(method)
     rest = dict(options)
     kernel = DistanceKernel.parse({key: rest.pop(key, None) for key in DistanceKernel.model_fields})
     return Measure(choose_method(DISTANCES, kernel.distance, rest), kernel)
+
+
+def refuse_method_beside_distance(method: str) -> None:
+    if method != DEFAULT_KERNEL:
+        raise ConfigError("Give a method or a distance, not both")
 
 
 def fit_reference(

@@ -13,11 +13,12 @@ from uuid import uuid4
 from pyspark.sql import DataFrame
 from pyspark.sql.types import NullType
 
-from graphpipe.config import Config, SparkConfig
+from graphpipe.config import Config, DistanceKernelConfig, Lineage, SparkConfig
 from graphpipe.errors import ConfigError
 from graphpipe.features.table import DEFAULT_NAMES
 from graphpipe.plan import plan_results, stale_results
-from graphpipe.reference import DEFAULT_DISTANCE, DEFAULT_KERNEL, choose_kernel
+from graphpipe.reference import DEFAULT_DISTANCE, DEFAULT_KERNEL, refuse_method_beside_distance
+from graphpipe.storage.matrices import NEIGHBORS, PAIRS
 from graphpipe.spark.stages import build_results
 from graphpipe.storage.keywords import KEYWORDS, input_config, remedies_for
 from graphpipe.storage.paths import Location, local_path
@@ -67,9 +68,9 @@ def pairwise_distances(
     scratch: Location | None = None,
     **options: Any,
 ) -> DataFrame:
-    """`graph_id`, `other_id` and `value` for every ordered pair. See `node_features`."""
+    """The `pairs` table, or with `top_k` the `neighbors`. See `node_features`."""
     call = Call("pairwise_distances", nodes, edges, graphs, scratch, options)
-    return call.run(f"distances/{method}/pairs", distances={method: call.options})
+    return call.run(f"distances/{method}/{call.pair_table}", distances={method: call.options})
 
 
 def pairwise_kernels(
@@ -81,7 +82,7 @@ def pairwise_kernels(
     scratch: Location | None = None,
     **options: Any,
 ) -> DataFrame:
-    """`graph_id`, `other_id` and `value` for every ordered pair. See `node_features`.
+    """The `pairs` table, or with `top_k` the `neighbors`. See `node_features`.
 
     With `distance="heom"` in place of a method, the kernel is exp(-gamma d). With
     `features=True`, the rows are those of the kernel's feature vectors, and no pair is computed.
@@ -91,13 +92,13 @@ def pairwise_kernels(
         section = {**call.options, "pairs": False}
         return call.run(f"kernels/{method}/features", kernels={method: section})
     if "distance" not in call.options:
-        return call.run(f"kernels/{method}/pairs", kernels={method: call.options})
-    distance, kernel = choose_kernel(method, call.options)
-    return call.run(
-        f"kernels/{distance.name}/pairs",
-        distances={distance.name: distance.model_dump()},
-        kernels={distance.name: kernel and kernel.model_dump()},
-    )
+        return call.run(f"kernels/{method}/{call.pair_table}", kernels={method: call.options})
+    refuse_method_beside_distance(method)
+    own_keys = DistanceKernelConfig.model_fields.keys() - Lineage.model_fields.keys()
+    kernel = {key: call.options.pop(key) for key in own_keys & call.options.keys()}
+    name = kernel["distance"]
+    sections = {"distances": {name: call.options}, "kernels": {name: kernel}}
+    return call.run(f"kernels/{name}/{call.pair_table}", **sections)
 
 
 class Call:
@@ -122,6 +123,7 @@ class Call:
                 )
         self.function, self.spark, self.scratch = function, edges.sparkSession, scratch
         self.options = dict(options)
+        self.pair_table = NEIGHBORS if options.get("top_k") else PAIRS
         self.input, self.cutting = (
             {key: self.options.pop(key) for key in keys if key in options}
             for keys in (KEYWORDS, SparkConfig.model_fields)

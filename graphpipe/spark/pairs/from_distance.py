@@ -29,8 +29,8 @@ ROWS_IN_A_FILE = 512
 def refuse_repair(kernel: DistanceKernelConfig, name: str, graphs: int) -> None:
     if kernel.repair and graphs > kernel.max_eigen_graphs:
         raise InputError(
-            f"{name}: a repair holds the whole matrix in one worker, and {graphs:,} graphs are more "
-            f"than max_eigen_graphs = {kernel.max_eigen_graphs:,}. Raise that, or leave repair out."
+            f"{name}: a repair holds the matrix in one worker, and {graphs:,} graphs are over "
+            f"max_eigen_graphs = {kernel.max_eigen_graphs:,}. Raise that, or leave repair out."
         )
 
 

@@ -61,7 +61,7 @@ def lay_out(work: Work, tile_size: int, staging: Staging) -> Layout:
     for table in staging.folder.iterdir():  # of an attempt that stopped before this point
         shutil.rmtree(table)
     if work.section.features:
-        write_vectors(work.own.batches, work.method, work.fitted, work.name, staging)
+        write_vectors(work.own.batches, work.section.method, work.fitted, work.name, staging)
     stripes = _write_stripes(work, work.own, OWN, tile_size, staging)
     if work.reference:
         stripes += _write_stripes(work, work.reference, REFERENCE, tile_size, staging)

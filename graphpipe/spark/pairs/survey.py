@@ -75,7 +75,7 @@ def refuse_too_many(name: str, basis: Basis, graphs: int) -> None:
         vectors = ", store feature vectors alone by pairs = false" * name.startswith("kernels")
         raise InputError(
             f"{name} would store {rows:,} pairs, about {decimal(rows * BYTES_FOR_A_PAIR)}, and its "
-            f"max_pairs is {section.max_pairs:,}. Keep fewer neighbours, as by top_k = 10{vectors}, "
+            f"max_pairs is {section.max_pairs:,}. Keep the nearest only, by top_k = 10{vectors}, "
             "or raise max_pairs."
         )
 

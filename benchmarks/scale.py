@@ -1,0 +1,119 @@
+"""The all-pairs driver as whole jobs: python -m benchmarks.scale [top_k|growth|incremental|cores]
+
+All but the last run on generated molecule-like graphs.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+import graphpipe
+from benchmarks.datasets import folder_of
+from benchmarks.jobs import BIN, JOBS
+from examples.molecules import generate
+from graphpipe.storage.manifest import Manifest
+from tests.builders import write_input
+
+
+class Job(NamedTuple):
+    seconds: float
+    pair_seconds: float
+    """The tiles, and what is carried over or ranked, without reading and preparing the graphs."""
+    megabytes: dict[str, float]
+    """The peak of the driver's Python, of the JVM, and of the largest Python worker."""
+
+    def memory(self):
+        return ", ".join(f"{name} {peak:,.0f} MB" for name, peak in self.megabytes.items())
+
+
+def submit(source, output, *settings, master="local[*]"):
+    command = [BIN / "spark-submit", "--master", master, JOBS / "distances.py", source, output]
+    command += [word for setting in settings for word in ("--set", setting)]
+    environment = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "SPARK_LOCAL_IP": "127.0.0.1"}
+    peaks, started = dict.fromkeys(["driver", "JVM", "worker"], 0.0), time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    job = psutil.Popen(command, env=os.environ | environment, **quiet)
+    while job.poll() is None:
+        with suppress(psutil.Error):
+            for process in [job, *job.children(recursive=True)]:
+                python = "worker" if "pyspark.daemon" in process.cmdline() else "driver"
+                kind = "JVM" if process.name() == "java" else python
+                peaks[kind] = max(peaks[kind], process.memory_info().rss / 1e6)
+        time.sleep(0.2)
+    assert job.returncode == 0, command
+    pair_seconds = Manifest.read(output / "distances/heom").seconds["pairs"]
+    return Job(time.perf_counter() - started, pair_seconds, peaks)
+
+
+def molecules(folder, tables, count):
+    first = {name: rows.filter(pc.field("graph_id") < count) for name, rows in tables.items()}
+    return write_input(folder / f"in{count}", **first)
+
+
+def top_k(folder, count=100_000):
+    source = molecules(folder, generate(count), count)
+    job = submit(source, folder / "out", "distances.heom.top_k=10")
+    graphs = graphpipe.read_graphs(source)
+    rows = graphpipe.pairwise_distances(graphs[:20], graphs)
+    np.fill_diagonal(rows, np.inf)
+    found = pq.read_table(
+        folder / "out/distances/heom/neighbors", filters=pc.field("graph_id") < 20
+    )
+    found = found.sort_by([("graph_id", "ascending"), ("rank", "ascending")])
+    assert found["other_id"].to_pylist() == np.argsort(rows, stable=True)[:, :10].ravel().tolist()
+    yield f"top 10 of {count:,} graphs", f"{job.seconds:.0f} s; {job.memory()}"
+
+
+def growth(folder):
+    tables = generate(20_000)
+    for count in (2_000, 20_000):
+        job = submit(molecules(folder, tables, count), folder / f"out{count}")
+        nanoseconds = job.pair_seconds / count**2 * 1e9
+        yield (
+            f"all pairs of {count:,} graphs",
+            f"{nanoseconds:.0f} ns a stored pair; {job.memory()}",
+        )
+
+
+def incremental(folder, count=10_000):
+    tables, out = generate(count + count // 100), folder / "out"
+    whole = submit(molecules(folder, tables, count), out)
+    more = submit(molecules(folder, tables, count + count // 100), out, "pin_fit=true")
+    stage = f"{more.pair_seconds:.1f} s, {more.pair_seconds / whole.pair_seconds:.1%} of"
+    jobs = f"the whole job takes {more.seconds:.0f} s against {whole.seconds:.0f} s"
+    yield f"1% more than {count:,} graphs", f"pair stage {stage} {whole.pair_seconds:.1f} s; {jobs}"
+
+
+def cores(folder, name="PROTEINS"):
+    def pair_seconds(count, run):
+        output = folder / f"{count}-{run}"
+        return submit(folder_of(name), output, master=f"local[{count}]").pair_seconds
+
+    one, two = np.median([[pair_seconds(count, run) for count in (1, 2)] for run in range(3)], 0)
+    yield (
+        f"{name}, one core against two",
+        f"pair stage {one:.2f} s and {two:.2f} s: {one / two:.2f}x",
+    )
+
+
+def main(*names):
+    print("| measure | result |\n|---|---|")
+    for measure in (top_k, growth, incremental, cores):
+        if not names or measure.__name__ in names:
+            with tempfile.TemporaryDirectory() as folder:
+                for row in measure(Path(folder)):
+                    print("| {} | {} |".format(*row), flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,79 @@
+"""Jobs that stop half way, and tasks that run twice."""
+
+import logging
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from numpy.testing import assert_array_equal
+
+import graphpipe
+from examples.molecules import generate
+from graphpipe.spark.pairs import stripes
+from graphpipe.spark.tasks import spread
+from tests.builders import write_input
+from tests.spark.lineage import CUT, SECTIONS, assert_matches, collection, save
+from tests.test_commands import BIN, call
+
+
+def test_a_killed_job_redoes_only_its_unfinished_tiles(tmp_path):
+    source, folder = write_input(tmp_path / "in", **generate(10)), tmp_path / "out/distances/heom"
+    job = ["distances", source, tmp_path / "out", "--set", "spark.tile_size=50"]
+    assert call("graphpipe", *job).returncode == 0
+    old = graphpipe.read_matrix(folder).values
+
+    write_input(source, **generate(1200, seed=1))
+    running = subprocess.Popen([BIN / "graphpipe", *job], start_new_session=True)
+    try:
+        while len(tiles := list(folder.parent.glob(".heom.graphpipe/*/pairs/*"))) < 40:
+            assert running.poll() is None
+            assert_array_equal(graphpipe.read_matrix(folder).values, old)
+            time.sleep(0.01)
+    finally:
+        os.killpg(running.pid, signal.SIGKILL)
+    assert running.wait() == -signal.SIGKILL
+    assert_array_equal(graphpipe.read_matrix(folder).values, old)
+    written = {tile.name: tile.stat().st_mtime_ns for tile in tiles}
+
+    done = call("graphpipe", *job)
+    assert "Resuming distances/heom" in done.stderr
+    untouched = [(folder / "pairs" / n).stat().st_mtime_ns == at for n, at in written.items()]
+    assert sum(untouched) >= len(written) - os.cpu_count()  # a tile may have lacked its mirror
+    expected = graphpipe.pairwise_distances(graphpipe.read_graphs(source))
+    assert_array_equal(graphpipe.read_matrix(folder).values, expected)
+    assert not (folder.parent / ".heom.graphpipe").exists()
+
+
+def test_every_kind_of_result_resumes_on_another_layout(run, tmp_path, monkeypatch, caplog):
+    caplog.set_level(logging.INFO, "graphpipe")
+    source, batch = save(tmp_path / "in", collection(4))
+    collect = stripes.collect
+
+    def stop_half_way(description, items, work):
+        if not description.startswith("Computing"):
+            return collect(description, items, work)
+        collect(description, items.context.parallelize(items.collect()[::2], 2), work)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched:
+        patched.setattr(stripes, "collect", stop_half_way)
+        for stage, sections in SECTIONS.items():
+            for name, section in sections.items():
+                with pytest.raises(KeyboardInterrupt):
+                    run(source, spark=CUT, **{stage: {name: section}})
+    next((tmp_path / "out/kernels").glob(".wl.graphpipe/*/pairs/*")).write_bytes(b"")
+
+    assert_matches(run(source, spark={"partitions": 2}, **SECTIONS), batch)
+    assert caplog.text.count("Resuming") == 4
+
+
+def test_tiles_that_run_twice_at_once_repeat_no_pair(run, tmp_path, monkeypatch):
+    def twice(context, tiles, *costs):
+        once = spread(context, tiles, *costs).collect()
+        return context.parallelize([once, once], 2).flatMap(iter)
+
+    monkeypatch.setattr(stripes, "spread", twice)
+    source, batch = save(tmp_path / "in", collection(5))
+    assert_matches(run(source, spark=CUT, **SECTIONS), batch)

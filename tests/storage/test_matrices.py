@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from graphpipe import GraphpipeError, read_matrix
+
+STORED = Path(__file__).parents[1] / "spark/format_1/distances/heom"
+
+
+def test_ids_choose_rows_and_columns_in_their_order():
+    whole = read_matrix(STORED).values
+    values, rows, columns = read_matrix(STORED, [2, 0])
+    assert (values.tolist(), rows.tolist(), columns.tolist()) == ([[0, 2], [2, 0]], [2, 0], [2, 0])
+    np.testing.assert_array_equal(read_matrix(STORED, np.array([1]), range(3)).values, whole[[1]])
+    np.testing.assert_array_equal(read_matrix(STORED, other_ids=[2]).values, whole[:, [2]])
+    assert read_matrix(STORED, []).values.shape == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"max_bytes": 71}, "9 values takes 72 bytes.*ids="),
+        ({"ids": [0, 1], "max_bytes": 31}, "4 values"),
+        ({"ids": range(3_000_000)}, "72.0 TB"),
+        ({"ids": [0, 7]}, "no pair of 0 and 7"),
+        ({"ids": [0, 0]}, "may not repeat"),
+        ({"ids": ["a"]}, "of type int64"),
+    ],
+)
+def test_what_cannot_be_read_is_refused(arguments, message):
+    with pytest.raises(GraphpipeError, match=message):
+        read_matrix(STORED, **arguments)
