@@ -1,16 +1,19 @@
 """The files of a data set, whether it came as a folder, a zip or one file."""
 
+import gzip
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, cast
 
 from graphpipe.errors import InputError
 
 MAX_EXPANSION = 1000
 """The most that a zip may grow when read; data sets grow by 5 to 100 times."""
-STANDS_ALONE = (".txt", ".csv", ".tsv", ".gz")
+STANDS_ALONE = (".txt", ".csv", ".tsv", ".gxl", ".gz")
 
 File = Path | zipfile.Path
 Parts = dict[str, File]
@@ -21,19 +24,32 @@ def files_of(source: Path) -> Iterator[list[File]]:
     """Yield the visible files at any depth. A zip is read in place, never unpacked.
 
     One part of a data set, such as `348.edges` or `facebook.zip/348.edges`, brings the others.
+    A folder in a zip, such as `Letter.zip/LOW`, need not be named from the top.
     """
     if _is_zip(source):
         with _members(source) as files:
-            yield files
+            yield list(files)
     elif archive := next(filter(_is_zip, source.parents), None):
         with _members(archive) as files:
-            yield _with_companions(source, files)
+            inner = source.relative_to(archive)
+            yield _below(inner, files) or _with_companions(source, _below(inner.parent, files))
     elif source.is_dir():
         yield list(_walk(source))
     elif source.exists():
         yield _with_companions(source, sorted(filter(Path.is_file, source.parent.iterdir())))
     else:
         raise InputError(f"{source} does not exist")
+
+
+@contextmanager
+def opened(file: File) -> Iterator[IO[bytes]]:
+    """The bytes of a file, unpacked if it is gzipped."""
+    try:
+        with file.open("rb") as stored:
+            packed = file.name.lower().endswith(".gz")
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stored)) if packed else stored
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{file.name} is damaged ({error}); fetch it again") from None
 
 
 def data_sets(files: list[File], ending: str) -> dict[str, Parts]:
@@ -61,7 +77,7 @@ def _is_zip(path: Path) -> bool:
 
 
 @contextmanager
-def _members(source: Path) -> Iterator[list[File]]:
+def _members(source: Path) -> Iterator[list[zipfile.Path]]:
     try:
         with zipfile.ZipFile(source) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
@@ -75,13 +91,19 @@ def _members(source: Path) -> Iterator[list[File]]:
         raise InputError(f"Cannot read {source} as a zip: {error}") from None
 
 
+def _below(folder: Path, members: list[zipfile.Path]) -> list[File]:
+    wanted = "/".join(["", *folder.parts, ""])
+    return [member for member in members if wanted in f"/{member.at}"]
+
+
 def _with_companions(source: Path, nearby: Sequence[File]) -> list[File]:
     named = [file for file in nearby if file.name == source.name]
     if not named:
         raise InputError(f"{source} does not exist")
     if source.suffix.lower() in STANDS_ALONE:
         return named
-    return [file for file in nearby if file.stem.lower() == source.stem.lower()]
+    parts = [file for file in nearby if file.suffix.lower() not in STANDS_ALONE]
+    return [file for file in parts if file.stem.lower() == source.stem.lower()]
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -10,6 +10,12 @@ from graphpipe.formats.files import File
 from graphpipe.storage.columns import KIND_KEY
 from graphpipe.storage.input_config import Kind
 
+COLLECTION_STAGES: dict[str, object] = {
+    "features": {},
+    "kernels": {"wl": {}},
+    "distances": {"heom": {}},
+}
+
 
 @dataclass(frozen=True)
 class Imported:

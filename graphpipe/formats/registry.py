@@ -1,5 +1,5 @@
 """The formats that `graphpipe import` knows, in the order that it tries them."""
 
-from graphpipe.formats import edge_list, ego, linqs, tudataset
+from graphpipe.formats import edge_list, ego, gxl, linqs, tudataset
 
-FORMATS = [tudataset.FORMAT, linqs.FORMAT, ego.FORMAT, edge_list.FORMAT]
+FORMATS = [tudataset.FORMAT, linqs.FORMAT, ego.FORMAT, gxl.FORMAT, edge_list.FORMAT]

@@ -1,12 +1,10 @@
 """The one reader of text tables: rows of cells, however they were separated or padded."""
 
 import csv
-import gzip
 import io
 import logging
 import re
 import unicodedata
-import zlib
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -20,7 +18,7 @@ import pyarrow.compute as pc
 
 from graphpipe.arrays import Bools, Floats, Ints, offsets_of, owners_of, take_runs
 from graphpipe.errors import InputError
-from graphpipe.formats.files import File
+from graphpipe.formats.files import File, opened
 
 SEPARATORS = "\t;,| "
 """In order of precedence: `1, 2` is separated by its comma, and `0,5;1` by its semicolon."""
@@ -164,16 +162,10 @@ def read_table(file: File) -> TextTable:
 def read_lines(file: File) -> Iterator[str]:
     """The lines without their padding, and with accents in one form."""
     try:
-        with file.open("rb") as stored:
-            packed = file.name.lower().endswith(".gz")
-            with io.TextIOWrapper(
-                gzip.GzipFile(fileobj=stored) if packed else stored, encoding="utf-8-sig"
-            ) as text:
-                yield from map(partial(unicodedata.normalize, "NFC"), map(str.strip, text))
+        with opened(file) as stored, io.TextIOWrapper(stored, encoding="utf-8-sig") as text:
+            yield from map(partial(unicodedata.normalize, "NFC"), map(str.strip, text))
     except UnicodeDecodeError:
         raise InputError(f"{file.name} is not UTF-8 text; save it as UTF-8") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"{file.name} is damaged ({error}); fetch it again") from None
 
 
 def matches(cells: pa.Array, pattern: str) -> Bools:

@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 from graphpipe.arrays import Bools, Floats, Ints
 from graphpipe.errors import InputError
 from graphpipe.formats.files import File, Parts, data_sets, sole_data_set
-from graphpipe.formats.imported import Format, Imported, with_kinds
+from graphpipe.formats.imported import COLLECTION_STAGES, Format, Imported, with_kinds
 from graphpipe.formats.text import TextTable, read_table
 from graphpipe.storage.input_config import Kind
 
 PARTS = r"_(a|graph_indicator|(?:graph|node|edge)_(?:labels|attributes))\.txt"
 REQUIRED = {"a": "A", "graph_indicator": "graph_indicator"}
-STAGES: dict[str, object] = {"features": {}, "kernels": {"wl": {}}, "distances": {"heom": {}}}
 
 
 def recognises(files: list[File]) -> bool:
@@ -43,7 +42,7 @@ def read(files: list[File]) -> Imported:
         "nodes": _with_attributes(pa.table(nodes), parts, "node"),
         "edges": _with_attributes(pa.table(edges), parts, "edge"),
     }
-    return Imported(tables, STAGES)
+    return Imported(tables, COLLECTION_STAGES)
 
 
 def _edges(rows: TextTable, graph_of: Ints) -> tuple[Ints, Ints]:
