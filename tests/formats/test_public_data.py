@@ -1,6 +1,8 @@
 """The public data sets import with their published counts."""
 
+import json
 import shutil
+from collections import Counter
 
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -18,6 +20,11 @@ TUDATASETS = {
     "Letter-high": (2_250, 10_507, 10_125),
     "Fingerprint": (2_800, 15_167, 12_378),
     "Cuneiform": (267, 5_680, 11_961),
+}
+IAM = {
+    "GREC.zip": ((286, 286, 528), 22, (1_100, 12_660, 13_128)),
+    "Letter.zip/HIGH": ((750, 750, 750), 15, TUDATASETS["Letter-high"]),
+    "Letter.zip/LOW": ((750, 750, 750), 15, (2_250, 10_522, 7_046)),
 }
 NETWORKS = {
     "community/cora.zip": (2_708, 5_278, 1_432, 7),  # one of its 1,433 words is in no paper
@@ -50,6 +57,23 @@ def test_an_unpacked_tudataset_equals_its_zip(public_data, tu_folder, tmp_path):
     nodes = pq.read_schema(folder / "nodes.parquet")
     kinds = [nodes.field(name).metadata[b"graphpipe.kind"] for name in ("label_1", "attribute_0")]
     assert kinds == [b"symbolic", b"numeric"]
+
+
+@pytest.mark.parametrize("source", IAM)
+def test_iam_counts(public_data, tmp_path, source):
+    folder = graphpipe.import_graphs(public_data / "iam" / source, tmp_path / "tables").parent
+    graphs = graphpipe.read_graphs(folder)
+    splits = Counter(graphs.graph_extras["split"].to_pylist())
+    split_sizes = tuple(splits[name] for name in ("train", "validation", "test"))
+    assert (split_sizes, len(set(graphs.targets)), sizes(graphs)) == IAM[source]
+
+
+def test_grec_angles_are_numbers_but_for_three(public_data, tmp_path):
+    folder = graphpipe.import_graphs(public_data / "iam" / "GREC.zip", tmp_path / "tables").parent
+    angles = pq.read_table(folder / "edges.parquet")["angle0"]
+    assert (angles.type, angles.null_count) == ("double", 3)
+    repairs = json.loads((folder / "_manifest.json").read_text())["counts"]
+    assert repairs["corrupt values of edges.angle0, taken as missing"] == 3
 
 
 @pytest.mark.parametrize("source", NETWORKS)
