@@ -80,7 +80,8 @@ class Edit(Distance[Forms]):
         """The cost of building each graph, at costs rounded down so that the sums are exact."""
         step = math.ulp(max(self.node_cost, self.edge_cost)) * 2**27
         edges = np.diff(batch.slot_offsets[batch.node_offsets]) // 2
-        return (self.node_cost // step * batch.sizes + self.edge_cost // step * edges) * step
+        steps: Floats = self.node_cost // step * batch.sizes + self.edge_cost // step * edges
+        return steps * step
 
     def match(self, pair: GraphBatch, fitted: Fitted) -> Match:
         left, right = self._forms(pair, fitted, [slice(0, 1), slice(1, 2)])

@@ -14,9 +14,6 @@ from graphpipe.graphs.batch import GraphBatch, Topology
 from graphpipe.graphs.content import hash_bags
 from graphpipe.graphs.hashing import chain
 
-ROUNDS = 4
-ROUND_BITS = 64 // ROUNDS
-
 
 class Forms(NamedTuple):
     """Some graphs, as in a GraphBatch, but with their nodes in canonical order."""
@@ -28,8 +25,6 @@ class Forms(NamedTuple):
     node_values: Floats
     slot_values: Floats
     """Column after column."""
-    surroundings: Hashes
-    """By node, ROUND_BITS of its WL label in each of the first rounds, the first round highest."""
     hashes: Hashes
     """By graph, a hash of all the above."""
     origins: Ints
@@ -93,7 +88,6 @@ def _forms_of(
         neighbors=places[neighbors[slots]],
         node_values=node_values[order].T.ravel(),
         slot_values=slot_values[slots].T.ravel(),
-        surroundings=_surroundings(topology, node_labels, slot_labels)[order],
         hashes=hash_bags(node_offsets, placed),
         origins=order - firsts,
         node_scales=nodes.scales,
@@ -108,11 +102,3 @@ def _hash_rows(values: Floats) -> Hashes:
     for column in np.ascontiguousarray(values.T).view(np.uint64):
         hashes = chain(hashes, column)
     return hashes
-
-
-def _surroundings(topology: Topology, labels: Hashes, slot_labels: Hashes) -> Hashes:
-    packed = np.zeros(len(labels), np.uint64)
-    for _ in range(ROUNDS):
-        labels = refine(labels, topology.slot_offsets, labels[topology.neighbors], slot_labels)
-        packed = packed << np.uint64(ROUND_BITS) | labels >> np.uint64(64 - ROUND_BITS)
-    return packed

@@ -9,6 +9,7 @@ column left over costs N + E e / 2. Taking out what every assignment pays leaves
     min(substitution + E max(d - e, 0), 2N + E d).
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,14 +18,13 @@ from graphpipe.arrays import Floats, Ints
 from graphpipe.compiled import inlined
 from graphpipe.distances.assignment import MAX_COST, Problem, empty_problem, solve
 from graphpipe.distances.base import NO_NODE, Match
-from graphpipe.distances.edit_forms import ROUND_BITS, ROUNDS, Forms
+from graphpipe.distances.edit_forms import Forms
 from graphpipe.pairwise.method import Cutoffs
 from graphpipe.pairwise.nearest import ROUNDING
 
-TIE_BREAK = 16
-"""What the solver adds for each WL round that tells two nodes apart. It outweighs rounding."""
-DEAREST = MAX_COST - TIE_BREAK * (ROUNDS + 1)
+DEAREST = MAX_COST - 1
 """The integer that each pair's dearest cell is scaled to, so that no cost can overflow."""
+SURELY = 1 - ROUNDING
 
 
 class Costs(NamedTuple):
@@ -103,14 +103,29 @@ def _fill(
     problem: Problem,
     distances: Floats,
 ) -> None:
+    """No path costs less than the gaps in size, or than the assignment, which spares some pairs."""
     for i in range(len(left.hashes)):
         for j in range(i if same else len(right.hashes)):
             small, large = _graph(left, i), _graph(right, j)
             if (large.size, large.hash) < (small.size, small.hash):
                 small, large = large, small
+            rows, columns = small.size, large.size
             cutoff = max(cutoffs.left[i], cutoffs.right[j])
-            found = _assign(small, large, costs, cutoff, work, problem)
-            distances[i, j] = _charge(small, large, costs, work) if found else np.inf
+            surplus = costs.node * (columns - rows)
+            distances[i, j] = np.inf
+            if (surplus + costs.edge * abs(large.edges - small.edges)) * SURELY > cutoff:
+                continue
+            if small.hash == large.hash and rows == columns:
+                for node in range(rows):
+                    work.images[node] = work.sources[node] = node
+            else:
+                least = _price(small, large, costs, work.cells, problem)
+                gross = surplus + least + costs.edge * large.edges
+                if gross * SURELY - costs.edge * small.edges > cutoff:
+                    continue
+                solve(problem, rows, columns)
+                _read_seats(small, columns, costs, problem, work)
+            distances[i, j] = _charge(small, large, costs, work)
 
 
 @inlined
@@ -128,63 +143,39 @@ def _degree(graph: Graph, node: int) -> int:
 
 
 @inlined
-def _assign(
-    small: Graph, large: Graph, costs: Costs, cutoff: float, work: Work, problem: Problem
-) -> bool:
-    """Fill in the images and sources, unless a lower bound on any path exceeds the cutoff."""
-    rows, columns = small.size, large.size
-    if small.hash == large.hash and rows == columns:
-        for node in range(rows):
-            work.images[node] = work.sources[node] = node
-        return True
-    surplus = costs.node * (columns - rows)
-    if (surplus + costs.edge * abs(large.edges - small.edges)) * (1 - ROUNDING) > cutoff:
-        return False
-    least, dearest = _price(small, large, costs, work.cells)
-    gross = surplus + least + costs.edge * large.edges
-    if gross * (1 - ROUNDING) - costs.edge * small.edges > cutoff:
-        return False
-
-    _pose(small, large, work.cells, DEAREST / dearest if dearest else 0.0, problem)
-    solve(problem, rows, columns)
-    work.images[:rows] = NO_NODE
-    for column in range(columns):
-        work.sources[column] = NO_NODE
-        if problem.capacity[column] == 0:
-            row = problem.seat_row[problem.first_seat[column]]
-            if work.cells[row * columns + column] < _replacing(costs, _degree(small, row)):
-                work.images[row], work.sources[column] = column, row
-    return True
-
-
-@inlined
 def _replacing(costs: Costs, degree: int) -> float:
     """The cell of a row that is deleted, whatever the column."""
     return 2 * costs.node + costs.edge * degree
 
 
 @inlined
-def _price(small: Graph, large: Graph, costs: Costs, cells: Floats) -> tuple[float, float]:
-    """Fill in the rectangle, and return the sum of its rows' least cells, and its dearest cell."""
+def _price(small: Graph, large: Graph, costs: Costs, cells: Floats, problem: Problem) -> float:
+    """Fill in the rectangle and the problem, and return the sum of the rows' least cells."""
     own, others = small.forms, large.forms
     least = dearest = 0.0
     for row in range(small.size):
         line = cells[row * large.size : (row + 1) * large.size]
         line[:] = 0.0
-        for term, scale in enumerate(own.node_scales):
+        for term in range(len(own.node_scales)):
+            scale, cap = own.node_scales[term], own.node_caps[term]
             value = own.node_values[term * len(own.origins) + small.first + row]
             values = others.node_values[term * len(others.origins) + large.first :]
             for column in range(len(line)):
-                line[column] += _square(value, values[column], scale, own.node_caps[term], costs)
+                line[column] += _square(value, values[column], scale, cap, costs)
         degree = _degree(small, row)
         cheapest = ceiling = _replacing(costs, degree)
         for column in range(len(line)):
             lost = costs.edge * max(degree - _degree(large, column), 0)
             line[column] = min(costs.node_substitution * np.sqrt(line[column]) + lost, ceiling)
-        for cell in line:
-            cheapest, dearest = min(cheapest, cell), max(dearest, cell)
+        for cost in line:
+            cheapest, dearest = min(cheapest, cost), max(dearest, cost)
         least += cheapest
-    return least, dearest
+    units = DEAREST / dearest if dearest else 0.0
+    for cell in range(small.size * large.size):
+        problem.costs[cell] = np.int64(cells[cell] * units)
+    for node in range(large.size):
+        problem.supply[node] = problem.capacity[node] = 1
+    return least
 
 
 @inlined
@@ -198,29 +189,45 @@ def _square(value: float, other: float, scale: float, cap: float, costs: Costs) 
 
 
 @inlined
-def _pose(small: Graph, large: Graph, cells: Floats, scale: float, problem: Problem) -> None:
-    problem.supply[: small.size] = 1
-    problem.capacity[: large.size] = 1
-    others = large.forms.surroundings[large.first :]
-    for row in range(small.size):
-        own = small.forms.surroundings[small.first + row]
-        line, posed = cells[row * large.size :], problem.costs[row * large.size :]
-        for column in range(large.size):
-            differing, unlike = own ^ others[column], 0
-            for later in range(ROUNDS):
-                unlike += differing >> np.uint64(later * ROUND_BITS) != 0
-            posed[column] = np.int64(line[column] * scale) + TIE_BREAK * unlike
+def _read_seats(small: Graph, columns: int, costs: Costs, problem: Problem, work: Work) -> None:
+    for column in range(columns):
+        work.sources[column] = NO_NODE
+        if problem.capacity[column] == 0:
+            row = problem.seat_row[problem.first_seat[column]]
+            work.images[row] = NO_NODE
+            if work.cells[row * columns + column] < _replacing(costs, _degree(small, row)):
+                work.images[row], work.sources[column] = column, row
 
 
 @inlined
 def _charge(small: Graph, large: Graph, costs: Costs, work: Work) -> float:
     """Fill in the shares, and return their sum. Each end of an edge pays half its cost."""
+    own, others = small.forms, large.forms
     total = 0.0
     for row in range(small.size):
-        if work.images[row] == NO_NODE:
-            work.shares[row] = costs.node + costs.edge / 2 * _degree(small, row)
-        else:
-            work.shares[row] = _substitute(small, large, row, costs, work)
+        share, unpaired = costs.node, _degree(small, row)
+        if work.images[row] != NO_NODE:
+            node, image = small.first + row, large.first + work.images[row]
+            share = costs.node_substitution * _distance(
+                own.node_values, node, others.node_values, image,
+                own.node_scales, own.node_caps, costs,
+            )  # fmt: skip
+            first, last = others.slot_offsets[image], others.slot_offsets[image + 1]
+            unpaired += last - first
+            for slot in range(first, last):
+                work.slot_to[others.neighbors[slot]] = slot
+            for slot in range(own.slot_offsets[node], own.slot_offsets[node + 1]):
+                column = work.images[own.neighbors[slot]]
+                if column != NO_NODE and work.slot_to[column] != NO_NODE:
+                    distance = _distance(
+                        own.slot_values, slot, others.slot_values, work.slot_to[column],
+                        own.edge_scales, own.edge_caps, costs,
+                    )  # fmt: skip
+                    share += min(costs.edge_substitution * distance / 2, costs.edge)
+                    unpaired -= 2
+            for slot in range(first, last):
+                work.slot_to[others.neighbors[slot]] = NO_NODE
+        work.shares[row] = share + costs.edge / 2 * unpaired
         total += work.shares[row]
     for column in range(large.size):
         share = costs.node + costs.edge / 2 * _degree(large, column)
@@ -230,31 +237,13 @@ def _charge(small: Graph, large: Graph, costs: Costs, work: Work) -> float:
 
 
 @inlined
-def _substitute(small: Graph, large: Graph, row: int, costs: Costs, work: Work) -> float:
-    """The cost of turning a row into its image, with their ends of edges."""
-    own, others = small.forms, large.forms
-    node, image = small.first + row, large.first + work.images[row]
-    their_slots = range(others.slot_offsets[image], others.slot_offsets[image + 1])
-    for slot in their_slots:
-        work.slot_to[others.neighbors[slot]] = slot
-    unpaired, paired_cost = _degree(small, row) + len(their_slots), 0.0
-    for slot in range(own.slot_offsets[node], own.slot_offsets[node + 1]):
-        column = work.images[own.neighbors[slot]]
-        if column != NO_NODE and work.slot_to[column] != NO_NODE:
-            squares = 0.0
-            for term, scale in enumerate(own.edge_scales):
-                value = own.slot_values[term * len(own.neighbors) + slot]
-                other = others.slot_values[term * len(others.neighbors) + work.slot_to[column]]
-                squares += _square(value, other, scale, own.edge_caps[term], costs)
-            paired_cost += min(costs.edge_substitution * np.sqrt(squares), 2 * costs.edge)
-            unpaired -= 2
-    for slot in their_slots:
-        work.slot_to[others.neighbors[slot]] = NO_NODE
-
+def _distance(
+    own: Floats, item: int, others: Floats, other: int, scales: Floats, caps: Floats, costs: Costs
+) -> float:
+    """The Euclidean distance between the values of two nodes, or of two ends of edges."""
     squares = 0.0
-    for term, scale in enumerate(own.node_scales):
-        value = own.node_values[term * len(own.origins) + node]
-        other = others.node_values[term * len(others.origins) + image]
-        squares += _square(value, other, scale, own.node_caps[term], costs)
-    node_cost: float = costs.node_substitution * np.sqrt(squares)
-    return node_cost + (paired_cost + costs.edge * unpaired) / 2
+    for term in range(len(scales)):
+        squares += _square(own[item], others[other], scales[term], caps[term], costs)
+        item += len(own) // len(scales)
+        other += len(others) // len(scales)
+    return math.sqrt(squares)
