@@ -11,9 +11,12 @@ from graphpipe.compiled import compiled, inlined
 from graphpipe.features.wl import refine
 from graphpipe.graphs.batch import Topology
 from graphpipe.graphs.hashing import mix
+from graphpipe.graphs.search import UNREACHED, breadth_first
 
 NEAR_ROUNDS = 2
 """The WL rounds that rank nodes first, since graphs that are merely alike still share them."""
+SEARCH_STEPS = 1 << 22
+"""The most nodes times slots at which a graph is searched from each of its nodes."""
 
 
 def canonical_order(topology: Topology, node_labels: Hashes, slot_labels: Hashes) -> Ints:
@@ -22,10 +25,30 @@ def canonical_order(topology: Topology, node_labels: Hashes, slot_labels: Hashes
     rounds = [node_labels]
     for _ in range(NEAR_ROUNDS):
         rounds.append(refine(rounds[-1], slot_offsets, rounds[-1][neighbors], slot_labels))
-    colors = _distinct_colors(topology, rounds[-1].copy(), slot_labels)
+    colors = _distinct_colors(topology, rounds[-1] + _outlooks(topology), slot_labels)
     ranked = np.lexsort([colors, *rounds[::-1], np.diff(slot_offsets), owners_of(node_offsets)])
     last_first = np.lexsort([-np.argsort(ranked)[neighbors], owners_of(slot_offsets)])
     return _depth_first(ranked, slot_offsets, neighbors[last_first])
+
+
+@compiled
+def _outlooks(topology: Topology) -> Hashes:
+    """A hash of the layers around each node, which tells apart nodes that refinement cannot."""
+    node_offsets, slot_offsets, neighbors = topology
+    outlooks = np.zeros(node_offsets[-1], np.uint64)
+    hops, queue = np.empty(len(outlooks), np.int64), np.empty(len(outlooks), np.int64)
+    for graph in range(len(node_offsets) - 1):
+        first, last = node_offsets[graph], node_offsets[graph + 1]
+        if (last - first) * (slot_offsets[last] - slot_offsets[first]) > SEARCH_STEPS:
+            continue
+        for source in range(first, last):
+            hops[first:last], queue[0] = UNREACHED, source
+            for node in queue[: breadth_first(slot_offsets, neighbors, None, hops, queue, 1)]:
+                seen = np.uint64(hops[node])
+                for slot in range(slot_offsets[node], slot_offsets[node + 1]):
+                    seen += mix(np.uint64(hops[neighbors[slot]]))
+                outlooks[source] += mix(seen)
+    return outlooks
 
 
 @compiled
