@@ -72,6 +72,31 @@ def solve(problem: Problem, rows: int, columns: int) -> int:
 
 
 @inlined
+def lower_bound(problem: Problem, rows: int, columns: int) -> int:
+    """At most what `solve` gives: each row's least cost, plus what each column must add to it."""
+    extra = problem.key
+    total = spare = 0
+    for column in range(np.uint64(columns)):
+        extra[column] = MAX_COST
+    for row in range(rows):
+        start, least = np.uint64(row * columns), MAX_COST
+        for column in range(np.uint64(columns)):
+            least = min(least, problem.costs[start + column])
+        for column in range(np.uint64(columns)):
+            extra[column] = min(extra[column], problem.costs[start + column] - least)
+        total += least * problem.supply[row]
+        spare -= problem.supply[row]
+    if rows == 0:
+        return 0
+    added = dearest = 0
+    for column in range(np.uint64(columns)):
+        added += extra[column] * problem.capacity[column]
+        dearest = max(dearest, extra[column])
+        spare += problem.capacity[column]
+    return total + max(added - spare * dearest, 0)  # the spare room may be the dearest
+
+
+@inlined
 def _shortest_path(problem: Problem, row: int, columns: int) -> int:
     """Dijkstra's search from the row to a column with room; reprices, and returns its key."""
     price, key, via = problem.price, problem.key, problem.via

@@ -5,129 +5,134 @@ distance is C / n + (m - n), and m when n is 0. Two nodes cost the Heterogeneous
 Metric of their signatures.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from pydantic import Field
 
-from graphpipe.arrays import Floats
-from graphpipe.distances.matching import MAX_NODES, MAX_TERMS, matching_costs
-from graphpipe.distances.signatures import Panel, Terms, signature_panels
-from graphpipe.errors import InputError
-from graphpipe.graphs.attributes import NUMERIC, Attributes
+from graphpipe.arrays import Floats, Hashes, Ints
+from graphpipe.distances.assignment import MAX_COLUMNS
+from graphpipe.distances.base import NO_NODE, Distance, Match, refuse_graph
+from graphpipe.distances.matching import (
+    MAX_NODES,
+    MAX_TERMS,
+    distances,
+    matched_signatures,
+)
+from graphpipe.distances.ranges import fitted_columns, ranges_of, scales_of, widest
+from graphpipe.distances.signatures import (
+    Formula,
+    Panel,
+    Scales,
+    Signatures,
+    node_signatures,
+    signature_panels,
+)
+from graphpipe.graphs.attributes import NUMERIC
 from graphpipe.graphs.batch import GraphBatch
-from graphpipe.graphs.content import Columns
-from graphpipe.pairwise.method import Block, Fitted, PairMethod
-from graphpipe.settings import Names
-
-UNORDERED = "symbolic"
-Bounds = list[float] | str
-"""A numeric column's [min, max], which is [] without values; or else UNORDERED."""
-
-EQUAL_OR_NOT = 1e300
-"""The scale at which any difference counts in full."""
+from graphpipe.graphs.content import hash_bags
+from graphpipe.pairwise.method import Block, Cutoffs, Fitted, Ranking
 
 
-class Heom(PairMethod[Panel]):
+class Heom(Distance[Panel]):
     name: ClassVar[str] = "heom"
     prepared_type: ClassVar[Any] = Panel
 
-    node_attributes: Names | None = None
-    edge_attributes: Names | None = None
-    """The columns to compare; by default, all."""
     degree: bool = True
+    max_nodes: int = Field(default=MAX_COLUMNS, ge=1, le=MAX_NODES, exclude=True)
+    """It can exceed the solver's limit, which is on distinct signatures."""
+
+    def formula(self, fitted: Fitted) -> Formula:
+        return Formula(cap=np.inf, unmatched=1.0, averaged=True)
 
     def fit(self, batch: GraphBatch) -> Fitted:
-        tables = {
-            "nodes": batch.node_attributes.select(self.node_attributes),
-            "edges": batch.edge_attributes.select(self.edge_attributes),
-            "structure": {"degree": _degrees(batch)} if self.degree else {},
-        }
-        _check_limits(batch, tables)
-        return {t: {n: _bounds(c) for n, c in columns.items()} for t, columns in tables.items()}
+        fitted = super().fit(batch)
+        fitted["structure"] = ranges_of({"degree": _degrees(batch)} if self.degree else {})
+        self._check_signatures(batch, fitted)
+        return fitted
 
     def combine(self, parts: Sequence[Fitted]) -> Fitted:
-        return {
-            table: {name: _widest([part[table][name] for part in parts]) for name in columns}
-            for table, columns in parts[0].items()
-        }
+        return super().combine(parts) | {"structure": widest([p["structure"] for p in parts])}
 
     def prepare(self, batch: GraphBatch, fitted: Fitted) -> list[Block]:
-        _check_limits(batch, fitted)
-        node_columns = _fitted_columns(batch.node_attributes, fitted["nodes"])
-        terms = Terms(
-            node_columns=node_columns + [_degrees(batch)] * self.degree,
-            edge_columns=_fitted_columns(batch.edge_attributes, fitted["edges"]),
-            node_scales=np.concatenate([_scales(fitted["nodes"]), _scales(fitted["structure"])]),
-            edge_scales=_scales(fitted["edges"]),
-        )
-        return [Block(len(p.sizes), _effort(p), p) for p in signature_panels(batch, terms)]
+        self.check_sizes(batch)
+        self._check_signatures(batch, fitted)
+        signatures, formula = self.signatures(batch, fitted), self.formula(fitted)
+        panels = signature_panels(batch.node_offsets, signatures, term_scales(fitted), formula)
+        return [Block(len(p.sizes), _effort(p), p) for p in panels]
 
-    def attributes(self, fitted: Fitted) -> Columns:
-        return Columns(list(fitted["nodes"]), list(fitted["edges"]))
+    def signatures(self, batch: GraphBatch, fitted: Fitted) -> Signatures:
+        own = fitted_columns(batch.node_attributes, fitted["nodes"])
+        edges = fitted_columns(batch.edge_attributes, fitted["edges"])
+        return node_signatures(batch, own + [_degrees(batch)] * self.degree, edges)
+
+    def keys(self, batch: GraphBatch, fitted: Fitted) -> Hashes:
+        return hash_bags(batch.node_offsets, self.signatures(batch, fitted).hashes)
 
     def positions(self, batch: GraphBatch, fitted: Fitted) -> Floats:
-        return batch.sizes.astype(float)
+        return batch.sizes * self.formula(fitted).unmatched
 
     def compare(self, left: Panel, right: Panel) -> Floats:
-        smaller = np.minimum.outer(left.sizes, right.sizes)
-        surplus = np.abs(np.subtract.outer(left.sizes, right.sizes))
-        distances: Floats = matching_costs(left, right) / np.maximum(smaller, 1) + surplus
-        return distances
+        none = Cutoffs(np.full(len(left.sizes), np.inf), np.full(len(right.sizes), np.inf))
+        return self.rank(left, right, none).values
+
+    def rank(self, left: Panel, right: Panel, cutoffs: Cutoffs) -> Ranking:
+        values = distances(left, right, cutoffs)
+        return Ranking(values, values)
+
+    def match(self, pair: GraphBatch, fitted: Fitted) -> Match:
+        if pair.sizes[0] > pair.sizes[1]:
+            right, left, costs = self.match(pair[::-1], fitted)
+            return Match(left, right, costs)
+        formula, (size, other_size) = self.formula(fitted), pair.sizes
+        panels = (self.prepare(pair[side], fitted)[0].prepared for side in (0, 1))
+        own, others, costs = matched_signatures(*panels)
+        hashes = self.signatures(pair, fitted).hashes
+        left, right = _nodes_with(own, hashes[:size]), _nodes_with(others, hashes[size:])
+        surplus = np.setdiff1d(np.arange(other_size), right)
+        return Match(
+            np.append(left, np.full(len(surplus), NO_NODE)),
+            np.append(right, surplus),
+            np.append(
+                costs / (size if formula.averaged else 1), np.full(len(surplus), formula.unmatched)
+            ),
+        )
+
+    def _check_signatures(self, batch: GraphBatch, fitted: Fitted) -> None:
+        lengths = len(fitted["nodes"]) + self.degree + batch.degrees * len(fitted["edges"])
+        if (too_long := lengths > MAX_TERMS).any():
+            refuse_graph(
+                batch,
+                batch.node_graphs[too_long.argmax()],
+                f"has a node with {lengths[too_long][0]:,} values, its edges' included, and "
+                f"{self.name} takes up to {MAX_TERMS:,} (edge_attributes = [] leaves edges out)",
+            )
+        for graph in np.flatnonzero(batch.sizes > MAX_COLUMNS).tolist():
+            if (
+                kinds := len(np.unique(self.signatures(batch[graph], fitted).hashes))
+            ) > MAX_COLUMNS:
+                limit = f"{self.name} takes up to {MAX_COLUMNS:,} whatever max_nodes is"
+                refuse_graph(batch, graph, f"has {kinds:,} distinct node signatures, and {limit}")
+
+
+def term_scales(fitted: Fitted) -> Scales:
+    own = np.concatenate([scales_of(fitted["nodes"]), scales_of(fitted["structure"])])
+    return Scales(own, scales_of(fitted["edges"]))
 
 
 def _degrees(batch: GraphBatch) -> pa.Array:
     return pa.array(batch.degrees, NUMERIC)
 
 
-def _bounds(column: pa.Array) -> Bounds:
-    if column.type != NUMERIC:
-        return UNORDERED
-    return [bound for bound in pc.min_max(column).as_py().values() if bound is not None]
-
-
-def _widest(parts: list[Any]) -> Bounds:
-    if parts[0] == UNORDERED:
-        return UNORDERED
-    ends = [end for bounds in parts for end in bounds]
-    return [min(ends), max(ends)] if ends else []
-
-
-def _scales(columns: Mapping[str, Any]) -> Floats:
-    ranges = [0.0 if b in (UNORDERED, []) else b[1] - b[0] for _, b in sorted(columns.items())]
-    return np.array([1 / max(spread, 1 / EQUAL_OR_NOT) for spread in ranges])
-
-
-def _fitted_columns(attributes: Attributes, fitted: Mapping[str, Bounds]) -> list[pa.Array]:
-    columns = attributes.select(list(fitted))
-    for name, column in columns.items():
-        if (column.type == NUMERIC) == (fitted[name] == UNORDERED):
-            raise InputError(
-                f"{attributes.table}.{name} is numeric in one collection and symbolic in the other"
-            )
-    return list(columns.values())
-
-
-def _check_limits(batch: GraphBatch, columns: Mapping[str, Any]) -> None:
-    lengths = (
-        len(columns["nodes"]) + len(columns["structure"]) + batch.degrees * len(columns["edges"])
-    )
-    if (too_large := batch.sizes > MAX_NODES).any():
-        graph = int(too_large.argmax())
-        problem = f"has {batch.sizes[graph]:,} nodes, and heom takes up to {MAX_NODES:,}"
-    elif (too_long := lengths > MAX_TERMS).any():
-        graph = batch.node_graphs[too_long.argmax()]
-        problem = (
-            f"has a node with {lengths[too_long][0]:,} values, its edges' included, and heom takes "
-            f"up to {MAX_TERMS:,} (edge_attributes = [] leaves the edges out)"
-        )
-    else:
-        return
-    raise InputError(
-        f"Graph {batch.graph_ids[graph].as_py()!r} {problem}. Leave it out, or use the wl kernel."
-    )
+def _nodes_with(wanted: Hashes, hashes: Hashes) -> Ints:
+    """A different node for each wanted signature. Of equal nodes, the earlier go first."""
+    nodes, asked = np.argsort(hashes, kind="stable"), np.argsort(wanted, kind="stable")
+    in_order = wanted[asked]
+    repeats = np.arange(len(asked)) - np.searchsorted(in_order, in_order)
+    chosen: Ints = nodes[np.searchsorted(hashes[nodes], in_order) + repeats][np.argsort(asked)]
+    return chosen
 
 
 def _effort(panel: Panel) -> float:

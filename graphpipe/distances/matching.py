@@ -1,19 +1,21 @@
-"""The cost of the best matching of nodes, for each pair of graphs in two panels."""
+"""The best matching of nodes and its distance, for each pair of graphs in two panels."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from graphpipe.arrays import Floats, Ints
+from graphpipe.arrays import Floats, Hashes, Ints, take_runs
 from graphpipe.compiled import inlined
-from graphpipe.distances.assignment import MAX_COLUMNS, MAX_COST, Problem, empty_problem, solve
-from graphpipe.distances.signatures import Panel
+from graphpipe.distances.assignment import MAX_COST, Problem, empty_problem, lower_bound, solve
+from graphpipe.distances.signatures import Formula, Panel
+from graphpipe.pairwise.method import Cutoffs
 
 UNIT = 2.0**40
 """Node costs are rounded to whole multiples of 1 / UNIT, about 1e-12."""
 
-MAX_NODES = MAX_COLUMNS
 MAX_TERMS = int((MAX_COST / UNIT) ** 2)
+MAX_NODES = 1 << 16
+"""So many costs still sum within 64 bits."""
 
 
 class Against(NamedTuple):
@@ -23,6 +25,9 @@ class Against(NamedTuple):
     """By row and right signature."""
     twin: Ints
     """By right signature, the equal row, or else the spare last one."""
+    equals: Ints
+    nearest: Ints
+    """By right signature, the nodes of that row, and the least cost of any other."""
     squares: Floats
     unpaired: Ints
     """By row, the nodes that have no equal in the right graph at hand."""
@@ -33,39 +38,142 @@ class Against(NamedTuple):
     right_nodes: Ints
 
 
-def matching_costs(left: Panel, right: Panel) -> Floats:
-    """The least total HEOM of matching the smaller graph's nodes into the larger's."""
+def distances(left: Panel, right: Panel, cutoffs: Cutoffs) -> Floats:
+    """The distance of each pair, or infinity where a lower bound exceeds both cutoffs."""
+    values = np.zeros((len(left.sizes), len(right.sizes)))
+    formula = Formula(*left.formula)
+    _fill(left, right, left is right, formula, cutoffs, *_buffers(left, right), values)
+    return values + values.T if left is right else values
+
+
+def signature_costs(graph: Panel) -> Floats:
+    """The HEOM of each two distinct signatures of one graph."""
+    against, _ = _buffers(graph, graph)
+    _price_graph(graph, 0, graph, np.inf, against)
+    return against.costs.reshape(len(graph.hashes), len(graph.hashes))[:, graph.signatures] / UNIT
+
+
+def matched_signatures(smaller: Panel, larger: Panel) -> tuple[Hashes, Hashes, Floats]:
+    """For each two matched nodes of two graphs, the signature of either, and their cost."""
+    against, problem = _buffers(smaller, larger)
+    _price_graph(smaller, 0, larger, Formula(*smaller.formula).cap, against)
+    rows, columns = _pair_off_equals(smaller.counts, larger, 0, against)
+    _pose(against, rows, columns, True, problem)
+    solve(problem, rows, columns)
+    ends = np.column_stack([problem.first_seat[:columns], problem.end_seat[:columns]])
+    _, seats = take_runs(ends.ravel(), 2 * np.arange(columns))
+    seats = seats.repeat(problem.seat_nodes[seats])
+    cells = (
+        against.left_cells[problem.seat_row[seats]]
+        + against.right_cells[problem.seat_column[seats]]
+    )
+    own = smaller.hashes[smaller.signatures]
+    equals = own.repeat(smaller.counts - against.unpaired[: len(own)])
+    entries, signatures = np.divmod(cells, len(larger.hashes))
+    return (
+        np.concatenate([equals, own[entries]]),
+        np.concatenate([equals, larger.hashes[signatures]]),
+        np.concatenate([np.zeros(len(equals)), against.costs[cells] / UNIT]),
+    )
+
+
+def _buffers(left: Panel, right: Panel) -> tuple[Against, Problem]:
     rows, columns = np.diff(left.entry_offsets).max(), np.diff(right.entry_offsets).max()
     signatures = len(right.hashes)
     against = Against(
         np.empty(rows * signatures, np.int64),
-        np.empty(signatures, np.int64),
+        *np.empty((3, signatures), np.int64),
         np.empty(signatures),
         *np.empty((5, max(rows, columns) + 1), np.int64),
     )
-    problem = empty_problem(rows * columns, max(left.sizes.max(), right.sizes.max()))
-    costs = np.zeros((len(left.sizes), len(right.sizes)))
-    _fill(left, right, left is right, against, problem, costs)
-    return costs + costs.T if left is right else costs
+    return against, empty_problem(rows * columns, max(left.sizes.max(), right.sizes.max()))
 
 
 @inlined
 def _fill(
-    left: Panel, right: Panel, same: bool, against: Against, problem: Problem, costs: Floats
+    left: Panel,
+    right: Panel,
+    same: bool,
+    formula: Formula,
+    cutoffs: Cutoffs,
+    against: Against,
+    problem: Problem,
+    values: Floats,
 ) -> None:
+    """Under a cutoff, a pair must pass three lower bounds, each dearer than the last."""
     for place, graph in enumerate(left.by_size):
-        first, last = left.entry_offsets[graph], left.entry_offsets[graph + 1]
-        against.twin[:] = last - first
-        for row in range(last - first):
-            _price_row(left, left.signatures[first + row], right, row, against)
+        counts = left.counts[left.entry_offsets[graph] : left.entry_offsets[graph + 1]]
+        size, priced, surveyed = left.sizes[graph], False, False
         for other in right.by_size[: place if same else len(right.sizes)]:
-            rows, columns = _pair_off_equals(left.counts[first:last], right, other, against)
-            from_left = left.sizes[graph] <= right.sizes[other]
-            costs[graph, other] = _match_the_rest(against, rows, columns, from_left, problem) / UNIT
+            sizes = size, right.sizes[other]
+            cutoff = max(cutoffs.left[graph], cutoffs.right[other])
+            bounded, values[graph, other] = cutoff < np.inf, np.inf
+            if bounded and _distance(formula, 0, sizes) > cutoff:
+                continue
+            if not priced:
+                _price_graph(left, graph, right, formula.cap, against)
+                priced = True
+            if bounded and not surveyed:
+                _survey(counts, against)
+                surveyed = True
+            if (
+                bounded
+                and _distance(formula, _quick_bound(right, other, size, against), sizes) > cutoff
+            ):
+                continue
+            rows, columns = _pair_off_equals(counts, right, other, against)
+            rows, columns = _pose(against, rows, columns, size <= sizes[1], problem)
+            if bounded and _distance(formula, lower_bound(problem, rows, columns), sizes) > cutoff:
+                continue
+            values[graph, other] = _distance(formula, solve(problem, rows, columns), sizes)
 
 
 @inlined
-def _price_row(left: Panel, signature: int, right: Panel, row: int, against: Against) -> None:
+def _survey(counts: Ints, against: Against) -> None:
+    nearest, twin = against.nearest, against.twin
+    for signature in range(len(twin)):
+        nearest[signature] = MAX_COST
+        against.equals[signature] = counts[twin[signature]] if twin[signature] < len(counts) else 0
+    for row in range(len(counts)):
+        costs = against.costs[row * len(twin) :]
+        for signature in range(len(twin)):
+            cost = MAX_COST if twin[signature] == row else costs[signature]
+            nearest[signature] = min(nearest[signature], cost)
+
+
+@inlined
+def _quick_bound(right: Panel, graph: int, size: int, against: Against) -> int:
+    """A right node without an equal costs at least its nearest row, unless it is left over."""
+    total = dearest = 0
+    for entry in range(
+        np.uint64(right.entry_offsets[graph]), np.uint64(right.entry_offsets[graph + 1])
+    ):
+        signature = np.uint64(right.signatures[entry])
+        unequal = max(right.counts[entry] - against.equals[signature], 0)
+        total += unequal * against.nearest[signature]
+        dearest = max(dearest, against.nearest[signature] if unequal else 0)
+    return max(total - max(right.sizes[graph] - size, 0) * dearest, 0)
+
+
+@inlined
+def _distance(formula: Formula, cost: int, sizes: tuple[int, int]) -> float:
+    """It never falls as the cost grows, rounding included, so a bound on one bounds the other."""
+    shared_by = max(min(sizes), 1) if formula.averaged else 1
+    return cost / UNIT / shared_by + formula.unmatched * abs(sizes[0] - sizes[1])
+
+
+@inlined
+def _price_graph(left: Panel, graph: int, right: Panel, cap: float, against: Against) -> None:
+    first, last = left.entry_offsets[graph], left.entry_offsets[graph + 1]
+    against.twin[:] = last - first
+    for row in range(last - first):
+        _price_row(left, left.signatures[first + row], right, cap, row, against)
+
+
+@inlined
+def _price_row(
+    left: Panel, signature: int, right: Panel, cap: float, row: int, against: Against
+) -> None:
     """The HEOM of one signature against all of the panel's, a term at a time so it vectorises."""
     squares = against.squares
     squares[:] = 0.0
@@ -84,7 +192,8 @@ def _price_row(left: Panel, signature: int, right: Panel, row: int, against: Aga
             shorter[other] += 1.0
     costs = against.costs[row * len(squares) :]
     for other in range(len(squares)):
-        costs[other] = np.int64(np.sqrt(squares[other]) * UNIT + 0.5)
+        cost = np.sqrt(squares[other])
+        costs[other] = np.int64((cost if cost < cap else cap) * UNIT + 0.5)
     own_hash = left.hashes[signature]
     for other in range(len(squares)):
         if right.hashes[other] == own_hash:
@@ -101,7 +210,7 @@ def _term(panel: Panel, term: int) -> slice:
 def _pair_off_equals(counts: Ints, right: Panel, graph: int, against: Against) -> tuple[int, int]:
     """List what is left of both graphs once equal nodes are matched, and count its signatures.
 
-    HEOM obeys the triangle inequality, so some best matching pairs off all the equals.
+    Capped or not, HEOM is a metric, so some best matching pairs off all the equals.
     """
     unpaired = against.unpaired
     for row in range(len(counts)):
@@ -123,9 +232,10 @@ def _pair_off_equals(counts: Ints, right: Panel, graph: int, against: Against) -
 
 
 @inlined
-def _match_the_rest(
+def _pose(
     against: Against, rows: int, columns: int, from_left: bool, problem: Problem
-) -> int:
+) -> tuple[int, int]:
+    """Set the problem of matching what is left. Gives its rows and columns."""
     row_cells, supply = against.left_cells, against.left_nodes
     column_cells, capacity = against.right_cells, against.right_nodes
     if not from_left:
@@ -139,4 +249,4 @@ def _match_the_rest(
         for column in range(columns):
             cell = np.uint64(row_cells[row] + column_cells[column])
             problem.costs[np.uint64(row * columns + column)] = against.costs[cell]
-    return solve(problem, rows, columns)
+    return rows, columns

@@ -17,17 +17,38 @@ from graphpipe.graphs.attributes import NUMERIC, hash_symbols
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.hashing import mix
 
-PANEL_ENTRIES = 1024
-"""Keeps the costs of one graph against a panel within the processor's cache."""
+PANEL_ENTRIES = 512
+"""Small, since a search for neighbours solves every pair within a panel before it has cutoffs."""
 
 
-class Terms(NamedTuple):
-    """The columns that make up a signature, and what multiplies a difference in each."""
+class Signatures(NamedTuple):
+    """Node v has the terms `values[offsets[v]:offsets[v + 1]]`."""
 
-    node_columns: Sequence[pa.Array]
-    edge_columns: Sequence[pa.Array]
-    node_scales: Floats
-    edge_scales: Floats
+    offsets: Ints
+    values: Floats
+    hashes: Hashes
+
+    @classmethod
+    def of(cls, offsets: Ints, values: Floats) -> "Signatures":
+        return cls(offsets, values, _hash_rows(offsets, values.view(np.uint64)))
+
+
+class Scales(NamedTuple):
+    """What multiplies a difference in each of a node's own terms, and in each of an edge's."""
+
+    nodes: Floats
+    edges: Floats
+
+
+class Formula(NamedTuple):
+    """How a distance follows from the best matching of the smaller graph into the larger."""
+
+    cap: float
+    """The most that two matched nodes cost."""
+    unmatched: float
+    """What each node that is left over costs."""
+    averaged: bool
+    """Whether the matched nodes count by their mean cost, or else by their sum."""
 
 
 class Panel(NamedTuple):
@@ -46,16 +67,23 @@ class Panel(NamedTuple):
     values: Floats
     """Term t of signature s is `values[term_offsets[t] + s]`."""
     scales: Floats
+    formula: Floats
+    """The fields of a `Formula`, since blocks travel as flat arrays."""
 
 
-def signature_panels(batch: GraphBatch, terms: Terms) -> list[Panel]:
-    offsets, values = _lay_out(
-        _as_floats(terms.node_columns, len(batch.node_ids)),
-        _sorted_edges(batch, terms.edge_columns),
-        batch.slot_offsets,
-    )
-    hashes = _hash_rows(offsets, values.view(np.uint64))
-    entry_offsets, entry_nodes, counts = _count_distinct(batch.node_offsets, hashes)
+def node_signatures(
+    batch: GraphBatch, node_columns: Sequence[pa.Array], edge_columns: Sequence[pa.Array]
+) -> Signatures:
+    node_values = _as_floats(node_columns, len(batch.node_ids))
+    edge_values = _sorted_edges(batch, edge_columns)
+    return Signatures.of(*_lay_out(node_values, edge_values, batch.slot_offsets))
+
+
+def signature_panels(
+    node_offsets: Ints, of_nodes: Signatures, scales: Scales, formula: Formula
+) -> list[Panel]:
+    offsets, values, hashes = of_nodes
+    entry_offsets, entry_nodes, counts = _count_distinct(node_offsets, hashes)
     panels = []
     for graphs in cut_by_weight(np.maximum(np.diff(entry_offsets), 1), PANEL_ENTRIES):
         own_offsets = entry_offsets[graphs.start : graphs.stop + 1]
@@ -65,8 +93,8 @@ def signature_panels(batch: GraphBatch, terms: Terms) -> list[Panel]:
         longest_first = np.argsort(offsets[nodes[first]] - offsets[nodes[first] + 1])
         models = nodes[first[longest_first]]
         term_offsets, by_term = _transpose(offsets, values, models)
-        edge_terms = max(len(term_offsets) - 1 - len(terms.node_scales), 0)
-        sizes = np.diff(batch.node_offsets[graphs.start : graphs.stop + 1])
+        edge_terms = max(len(term_offsets) - 1 - len(scales.nodes), 0)
+        sizes = np.diff(node_offsets[graphs.start : graphs.stop + 1])
         panel = Panel(
             sizes=sizes,
             by_size=np.argsort(sizes),
@@ -76,7 +104,8 @@ def signature_panels(batch: GraphBatch, terms: Terms) -> list[Panel]:
             hashes=hashes[models],
             term_offsets=term_offsets,
             values=by_term,
-            scales=np.concatenate([terms.node_scales, np.resize(terms.edge_scales, edge_terms)]),
+            scales=np.concatenate([scales.nodes, np.resize(scales.edges, edge_terms)]),
+            formula=np.array(formula),
         )
         panels.append(panel)
     return panels

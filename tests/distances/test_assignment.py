@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from graphpipe.distances.assignment import MAX_COST, empty_problem, solve
+from graphpipe.distances.assignment import MAX_COST, empty_problem, lower_bound, solve
 
 
 @pytest.mark.parametrize("highest_cost", [1, 4, 1000, MAX_COST])
 @pytest.mark.parametrize("most_copies", [1, 5])
-def test_the_optimum_equals_scipys(highest_cost, most_copies):
+def test_the_optimum_equals_scipys_and_the_bound_is_below_it(highest_cost, most_copies):
     random = np.random.default_rng(highest_cost + most_copies)
     problem = empty_problem(cells=12 * 12, nodes=12 * most_copies)
     for _ in range(500):
@@ -17,4 +17,7 @@ def test_the_optimum_equals_scipys(highest_cost, most_copies):
         problem.costs[: costs.size] = costs.ravel()
         problem.supply[: len(supply)], problem.capacity[: len(capacity)] = supply, capacity
         expanded = costs.repeat(supply, axis=0).repeat(capacity, axis=1)
-        assert solve(problem, *costs.shape) == expanded[linear_sum_assignment(expanded)].sum()
+        optimum = expanded[linear_sum_assignment(expanded)].sum()
+        row_minima = expanded.min(axis=1, initial=MAX_COST).sum()
+        assert row_minima <= lower_bound(problem, *costs.shape) <= optimum
+        assert solve(problem, *costs.shape) == optimum

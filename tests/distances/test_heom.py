@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from graphpipe import GraphpipeError, pairwise_distances
+from graphpipe.distances import DISTANCES
 from tests.builders import TU_SETS, K, P, batch_of, labelled, random_graphs, relabelled
 from tests.oracles import plain_heom
 
@@ -75,6 +76,20 @@ def test_graphs_past_the_limits_are_refused():
         pairwise_distances(batch_of(K(2), P(8193)))
     with pytest.raises(GraphpipeError, match="Graph 0 has a node with 7,501 values"):
         pairwise_distances(batch_of(labelled(nx.star_graph(7500), edges="x" * 7500)))
+
+
+@pytest.mark.parametrize("method", DISTANCES)
+def test_max_nodes_limits_the_reference_and_the_queries(method):
+    small, large = batch_of(K(2)), batch_of(K(2), P(4))
+    for graphs, other in ((small, large), (large, small)):
+        with pytest.raises(GraphpipeError, match=r"Graph 1 has 4 nodes.*max_nodes = 3.*kernel"):
+            pairwise_distances(graphs, other, method, max_nodes=3)
+
+
+def test_max_nodes_can_be_raised_where_signatures_repeat():
+    assert pairwise_distances(batch_of(K(2), P(9000)), max_nodes=9000)[0, 1] == 8998
+    with pytest.raises(GraphpipeError, match="Graph 0 has 9,000 distinct node signatures"):
+        pairwise_distances(batch_of(labelled(P(9000), list(np.arange(9000.0)))), max_nodes=9000)
 
 
 def test_collections_must_agree_on_kinds():

@@ -1,10 +1,12 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 import graphpipe
 from graphpipe.distances import DISTANCES, signatures
 from graphpipe.kernels import KERNELS, counts
-from graphpipe.pairwise.method import choose_method
+from graphpipe.pairwise.method import Cutoffs, choose_method
 from tests.builders import batch_of, random_graphs, relabelled
 from tests.oracles import plain_neighbors
 
@@ -50,6 +52,21 @@ def test_graphs_with_one_key_have_the_same_values(name):
     assert 10 < len(firsts) <= len(graphs) - 3
     values, _ = matrices(name, graphs, None)
     np.testing.assert_array_equal(values, values[firsts[classes]])
+
+
+@pytest.mark.parametrize("name", ["heom", "heom_metric"])
+@pytest.mark.parametrize("options", [{}, {"node_attributes": "color", "edge_attributes": []}])
+def test_a_cutoff_spares_pairs_beyond_it_and_none_at_it(name, options):
+    graphs, method = with_copies(3), choose_method(DISTANCES, name, options)
+    blocks = [block.prepared for block in method.prepare(graphs, method.fit_whole(graphs))]
+    spared = 0
+    for left, right in permutations(blocks, 2):
+        values = method.compare(left, right)
+        for own in values.T:
+            ranked = method.rank(left, right, Cutoffs(own.copy(), np.zeros(len(values.T)))).values
+            assert ((ranked == values) | np.isinf(ranked) & (values > own[:, None])).all()
+            spared += np.isinf(ranked[:, right.sizes == left.sizes[0]][0]).sum()
+    assert spared, "among graphs of one size"
 
 
 def test_no_graphs_and_one_graph_have_no_neighbors():
