@@ -19,6 +19,7 @@ _MODULES = {
     "community.api": ["CommunitySearch", "search", "train"],
     "formats.importer": ["import_graphs"],
     "graphs.batch": ["GraphBatch"],
+    "matches": ["match"],
     "memory.networkx": ["from_networkx"],
     "memory.scipy": ["from_scipy"],
     "memory.tables": ["from_tables"],
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from graphpipe.community.api import train as train
     from graphpipe.formats.importer import import_graphs as import_graphs
     from graphpipe.graphs.batch import GraphBatch as GraphBatch
+    from graphpipe.matches import match as match
     from graphpipe.memory.networkx import from_networkx as from_networkx
     from graphpipe.memory.scipy import from_scipy as from_scipy
     from graphpipe.memory.tables import from_tables as from_tables
