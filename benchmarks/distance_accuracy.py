@@ -12,6 +12,7 @@ one whose settings score best over all k wins, then the smaller k, then the earl
 """
 
 import sys
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +95,9 @@ def choose_k(validation, train, method, options):
 
 
 def splits_of(task):
-    graphs = graphs_of(PUBLIC_DATA / "iam" / task.source)
+    with TemporaryDirectory() as folder:
+        config = graphpipe.import_graphs(PUBLIC_DATA / "iam" / task.source, f"{folder}/tables")
+        graphs = graphpipe.read_graphs(config.parent)
     split = np.asarray(graphs.graph_extras["split"])
     return [graphs[split == name] for name in ("train", "validation", "test")]
 
