@@ -29,6 +29,7 @@ bench: java .venv/has-dev
 	$(BIN)/python -m benchmarks
 
 bench-full: java .venv/has-dev
+	$(BIN)/python -m benchmarks.features email-Enron
 	$(BIN)/python -m benchmarks.routes
 	$(BIN)/python -m benchmarks.community_scale
 	$(BIN)/python -m benchmarks.community_accuracy

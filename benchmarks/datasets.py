@@ -14,8 +14,8 @@ _imports = tempfile.TemporaryDirectory()
 
 @cache
 def folder_of(name):
-    """Parquet tables for a folder of them, a source to import, or the name of a TUDataset."""
-    source = Path(name) if Path(name).exists() else PUBLIC_DATA / "tu" / f"{name}.zip"
+    """Parquet tables for a folder of them, a source to import, or a public data set's name."""
+    source = Path(name) if Path(name).exists() else next(PUBLIC_DATA.glob(f"*/{name}.*"))
     if any(source.glob("edges")) or any(source.glob("edges.parquet")):
         return source
     return graphpipe.import_graphs(source, Path(_imports.name) / source.stem).parent

@@ -15,11 +15,11 @@ import numpy as np
 from networkit import centrality
 
 import graphpipe
-from benchmarks.datasets import PUBLIC_DATA, graphs_of
+from benchmarks.datasets import graphs_of
 from benchmarks.timing import Measured, measure, print_rows, row_of
 from tests.oracles import as_igraphs
 
-NAMES = ("NCI1", "PROTEINS", "IMDB-BINARY", PUBLIC_DATA / "networks" / "facebook_combined.txt")
+NAMES = ("NCI1", "PROTEINS", "IMDB-BINARY", "facebook_combined")
 FEATURES = (
     "pagerank",
     "eigenvector",

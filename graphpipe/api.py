@@ -50,17 +50,18 @@ def node_features(
     _check_collections(graphs)
     settings = FeatureOptions.parse({"names": names, **options})
     threads = thread_count(n_jobs)
-    tallies = run_jobs(graphs.topology, settings.split_features(), threads)
+    if split := settings.split_features():
+        settings.check(graphs)  # before the long work
+    tallies = run_jobs(graphs.topology, split, threads)
 
     def table_of(part: slice) -> pa.Table:
         nodes = slice(graphs.node_offsets[part.start], graphs.node_offsets[part.stop])
         return feature_table(graphs[part], settings, {n: t[nodes] for n, t in tallies.items()})
 
     share = max(len(graphs.node_ids) / threads, NODES_FOR_A_THREAD)
-    parts = cut_by_weight(graphs.sizes, share + 1)
-    if len(parts) <= 1:
+    if len(graphs.node_ids) <= share or len(graphs) == 1:
         return feature_table(graphs, settings, tallies)
-    return pa.concat_tables(each(table_of, parts, threads))
+    return pa.concat_tables(each(table_of, cut_by_weight(graphs.sizes, share + 1), threads))
 
 
 def graph_features(

@@ -14,7 +14,7 @@ from graphpipe.features.table import FeatureOptions
 from graphpipe.kernels import KERNELS
 from graphpipe.kernels.counts import CountKernel
 from graphpipe.kernels.from_distance import DistanceKernel
-from graphpipe.pairwise.method import choose_method
+from graphpipe.pairwise.method import PairMethod, choose_method
 from graphpipe.settings import Settings
 from graphpipe.storage.input_config import InputConfig
 from graphpipe.storage.paths import LocalPath, folder_name
@@ -107,7 +107,7 @@ def _section(stage: str, name: str, keys: Any) -> PairsConfig | DistanceKernel:
     try:
         if stage == "kernels" and "distance" in options:
             return DistanceKernel.parse(options)
-        registry = KERNELS if stage == "kernels" else DISTANCES
+        registry: Mapping[str, type[PairMethod[Any]]] = KERNELS if stage == "kernels" else DISTANCES
         own = {key: options.pop(key) for key in PairsConfig.model_fields if key in options}
         own["method"] = choose_method(registry, own.get("method", name), options)
         return PairsConfig.parse({"features": own.get("pairs") is False, **own})

@@ -78,7 +78,7 @@ def stale_results(results: list[Result], source: Source) -> list[Result]:
 def _try_on_nothing(settings: Settings, empty: GraphBatch) -> None:
     """Find unknown columns, and those of unclear kind."""
     if isinstance(settings, FeaturesConfig):
-        settings.check_columns(empty)
+        settings.check(empty)
     elif isinstance(settings, PairsConfig):
         refuse_unnamed(empty.unnamed)
         settings.method.fit(empty)

@@ -43,11 +43,10 @@ class Job(NamedTuple):
 
 def plan_jobs(graphs: Topology, features: Mapping[str, SplitFeature]) -> list[Job]:
     """At least one job for each feature. How a graph is split depends on that graph alone."""
-    rows = np.diff(graphs.node_offsets + graphs.slot_offsets[graphs.node_offsets])
     jobs = []
     for name, feature in features.items():
         seconds = feature.seconds(graphs)
-        shares = seconds / np.maximum(JOB_SECONDS, rows * SECONDS_FOR_A_ROW)
+        shares = seconds / np.maximum(JOB_SECONDS, graphs.rows * SECONDS_FOR_A_ROW)
         starts = run_starts(((np.cumsum(seconds) - seconds) // JOB_SECONDS).astype(np.int64))
         starts |= shares > 1
         starts[1:] |= shares[:-1] > 1
@@ -78,6 +77,8 @@ def run_jobs(
     graphs: Topology, features: Mapping[str, SplitFeature], threads: int = 1
 ) -> dict[str, Ints]:
     """The whole tally of each feature."""
+    if not features:
+        return {}
     jobs, tallies = plan_jobs(graphs, features), Tallies(graphs)
     done = 0.0
     with progress("Node features", sum(job.seconds for job in jobs)) as report:

@@ -29,8 +29,7 @@ class SearchFeature(SplitFeature):
         """About how many nodes and slots the searches of one graph will read."""
 
     def seconds(self, graphs: Topology) -> Floats:
-        sizes = np.diff(graphs.node_offsets)
-        rows = sizes + np.diff(graphs.slot_offsets[graphs.node_offsets])
+        sizes, rows = np.diff(graphs.node_offsets), graphs.rows
         seconds: Floats = SECONDS_TO_SEARCH_A_ROW * self.source_counts(sizes) * rows
         # Its shape can make a graph far cheaper, which is worth knowing if it would be split.
         for graph in np.flatnonzero(seconds > JOB_SECONDS):

@@ -10,10 +10,9 @@ import pyarrow.compute as pc
 from graphpipe.arrays import Floats, Ints
 from graphpipe.compiled import compiled, inlined
 from graphpipe.features import bins
+from graphpipe.features.orbits import ORBIT_COUNTS
 from graphpipe.features.table import FeatureOptions
 from graphpipe.graphs.batch import GraphBatch
-
-ORBITS = {4: 15, 5: 73}
 
 
 class Moments(NamedTuple):
@@ -39,7 +38,9 @@ class Summary:
         for name in rows.column_names[2:]:
             if name == "orbits":
                 counts = (
-                    pc.list_flatten(rows[name]).to_numpy().reshape(-1, ORBITS[options.orbit_size])
+                    pc.list_flatten(rows[name])
+                    .to_numpy()
+                    .reshape(-1, ORBIT_COUNTS[options.orbit_size])
                 )
                 for orbit, column in enumerate(counts.T):
                     moments[f"orbit_{orbit}"] = _moments(column.astype(float), graph_of, graphs)
@@ -78,11 +79,7 @@ class Summary:
 def graph_table(batch: GraphBatch, rows: pa.Table, options: FeatureOptions) -> pa.Table:
     """The batch's graph features, from its node features."""
     summary = Summary.of(rows, batch.node_graphs, len(batch), options)
-    return summary.table(batch.graph_ids, edge_counts(batch))
-
-
-def edge_counts(batch: GraphBatch) -> Ints:
-    return np.diff(batch.slot_offsets[batch.node_offsets]) // 2
+    return summary.table(batch.graph_ids, batch.topology.edges)
 
 
 def _edges(column: pa.Field) -> Floats:

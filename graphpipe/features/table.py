@@ -32,7 +32,7 @@ class FeatureOptions(WlOptions):
     orbit_size: Literal[4, 5] = 4
     """The most nodes in a graphlet: 4 gives 15 orbits, and 5 gives 73."""
     samples: int | None = Field(default=None, ge=1)
-    """Estimate betweenness and closeness from this many source nodes of each graph."""
+    """Estimate betweenness and closeness from this many sources in each piece of a graph."""
     seed: int = Field(default=0, ge=0, lt=2**63)
     weight: str | None = Field(default=None, min_length=1)
     """The edge column that weighs degrees, PageRank and eigenvector centrality."""
@@ -70,12 +70,14 @@ class FeatureOptions(WlOptions):
         }
         return {name: features[name]() for name in self.names if name in features}
 
-    def check_columns(self, batch: GraphBatch) -> None:
-        """Refuse columns that are unknown or unfit for use. The batch may be empty."""
+    def check(self, batch: GraphBatch) -> None:
+        """Refuse unknown or unfit columns, and graphs past a limit. The batch may be empty."""
         weights_of(batch, self.weight_in_use, self.directed)
         if "wl" in self.names:
             self.label_columns(batch)
             self.edge_label_columns(batch)
+        if "orbits" in self.names:
+            Orbits(self.orbit_size).check(batch)
 
 
 def feature_table(

@@ -16,8 +16,6 @@ from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.hashing import chain, mix
 from graphpipe.settings import Names
 
-__all__ = ["WlOptions", "hash_columns", "hash_degrees", "refine", "wl_labels"]
-
 
 class WlOptions(LabelOptions):
     iterations: int = Field(default=5, ge=0, le=100)

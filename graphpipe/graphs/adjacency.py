@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphpipe.arrays import Bools, Ints, offsets_of, run_starts
-from graphpipe.graphs.attributes import NUMERIC, Attributes, Doubt, list_name
+from graphpipe.graphs.attributes import INTEGERS, NUMERIC, Attributes, Doubt, list_name
 from graphpipe.graphs.audit import Audit
 from graphpipe.graphs.repeats import Groups, Merged
 from graphpipe.graphs.rules import ID_COLUMNS, MergeRule, Rules
@@ -82,7 +82,7 @@ def build_adjacency(
 
 def is_quantity(kind: pa.DataType, doubt: Doubt | None) -> bool:
     """Whether a column is numeric, or holds integers that nothing has declared to be symbols."""
-    return kind == NUMERIC or (doubt is not None and doubt.why.startswith("integers"))
+    return kind == NUMERIC or (doubt is not None and doubt.why == INTEGERS)
 
 
 def name_edge(graph: object, src: object, dst: object) -> str:

@@ -17,6 +17,8 @@ from graphpipe.settings import unknown
 
 SYMBOLIC = pa.large_string()
 NUMERIC = pa.float64()
+INTEGERS = "integers, which could be symbols, quantities or ids"
+"""The one doubt that leaves a column fit for use as a number."""
 
 
 class Doubt(NamedTuple):

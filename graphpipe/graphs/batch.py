@@ -20,6 +20,16 @@ class Topology(NamedTuple):
     slot_offsets: Ints
     neighbors: Ints
 
+    @property
+    def edges(self) -> Ints:
+        """The number of edges in each graph."""
+        return np.diff(self.slot_offsets[self.node_offsets]) // 2
+
+    @property
+    def rows(self) -> Ints:
+        """The nodes and slots of each graph, which one pass over it reads."""
+        return np.diff(self.node_offsets + self.slot_offsets[self.node_offsets])
+
     def cut(self, graphs: slice) -> "Topology":
         """Consecutive graphs, numbered from 0."""
         nodes = self.node_offsets[graphs.start : graphs.stop + 1]
@@ -89,6 +99,11 @@ class GraphBatch:
     @property
     def topology(self) -> Topology:
         return Topology(self.node_offsets, self.slot_offsets, self.neighbors)
+
+    @property
+    def shape(self) -> tuple[int]:
+        """With this, scikit-learn takes `graphs[positions]`, and not one graph at a time."""
+        return (len(self),)
 
     def __len__(self) -> int:
         return len(self.graph_ids)

@@ -12,7 +12,7 @@ from pydantic import Field, field_validator, model_validator
 from graphpipe.arrays import Ints
 from graphpipe.features.bins import BINS, unit_bins
 from graphpipe.features.jobs import run_jobs
-from graphpipe.features.summary import ORBITS
+from graphpipe.features.orbits import ORBIT_COUNTS
 from graphpipe.features.table import NAMES, FeatureOptions, feature_table
 from graphpipe.graphs.attributes import hash_symbols
 from graphpipe.graphs.batch import GraphBatch
@@ -63,7 +63,7 @@ class HistogramKernel(LabelledKernel, FeatureOptions):
         return LABELS in self.names or "wl" in self.names
 
     def fit(self, batch: GraphBatch) -> Fitted:
-        self.check_columns(batch)
+        self.check(batch)
         return super().fit(batch) if self._uses_labels() else {}
 
     def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
@@ -99,7 +99,7 @@ def _columns(batch: GraphBatch, options: FeatureOptions) -> Iterator[tuple[str, 
             continue  # `directed` was set for PageRank
         column = table[name].combine_chunks()
         if name == "orbits":
-            elements = column.flatten().to_numpy().reshape(-1, ORBITS[options.orbit_size]).T
+            elements = column.flatten().to_numpy().reshape(-1, ORBIT_COUNTS[options.orbit_size]).T
             yield from ((f"{name}[{index}]", values) for index, values in enumerate(elements))
         else:
             yield name, column.to_numpy()

@@ -62,7 +62,7 @@ def load_draft(
 
     # Listing an undirected edge both ways would double its weight under the merge rule "sum".
     origins = np.zeros(len(batch), np.int64) if splitting else positions(batch.graph_ids, graph_ids)
-    directed = np.repeat(draft.directed[origins], np.diff(batch.slot_offsets[batch.node_offsets]))
+    directed = np.repeat(draft.directed[origins], 2 * batch.topology.edges)
     return replace(batch, given=batch.given | ~directed)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphpipe.arrays import Ints
-from graphpipe.features.summary import Summary, edge_counts, graph_table
+from graphpipe.features.summary import Summary, graph_table
 from graphpipe.features.table import FeatureOptions, feature_table
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import positions
@@ -31,7 +31,7 @@ class FeatureStage(NamedTuple):
 
         def plan(item: tuple[int, GraphBatch]) -> list[Bundle]:
             bucket, batch = item
-            options.check_columns(batch)
+            options.check(batch)
             return bundles_of(bucket, batch.topology, options.split_features())
 
         planned = collect("Planning node_features", routed.batches, plan)
@@ -69,7 +69,7 @@ def _large_graph_table(
         return Summary.of(rows, positions(rows["graph_id"], ids), len(ids), options)
 
     def count_edges(shard: GraphBatch) -> Ints:
-        return np.append(edge_counts(shard), 0)[positions(ids, shard.graph_ids)]
+        return np.append(shard.topology.edges, 0)[positions(ids, shard.graph_ids)]
 
     parts = spread(context, files, [file.stat().st_size for file in files], task_cost=2**28)
     with showing_progress("Computing graph_features", context):

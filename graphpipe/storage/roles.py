@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphpipe.errors import ConfigError, InputError
-from graphpipe.graphs.attributes import NUMERIC, SYMBOLIC, Doubt
+from graphpipe.graphs.attributes import INTEGERS, NUMERIC, SYMBOLIC, Doubt
 from graphpipe.graphs.rules import EXTRA_COLUMNS, ID_COLUMNS
 from graphpipe.settings import unknown
 from graphpipe.storage.columns import KIND_KEY, Column, Role
@@ -126,7 +126,7 @@ def _role(name: str, table: InputTable, field: pa.Field, config: TableConfig) ->
         if field.name in table.layout.clashes:
             return "unclear", table.layout.clashes[field.name]
     if pa.types.is_integer(kind):
-        return "unclear", "integers, which could be symbols, quantities or ids"
+        return "unclear", INTEGERS
     if kind in (pa.string(), pa.bool_()):
         return "symbolic", "by its type"
     element = kind.value_type if _is_list(kind) else kind

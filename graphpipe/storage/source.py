@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import pyarrow as pa
 
 from graphpipe.errors import ConfigError, InputError
-from graphpipe.graphs.attributes import list_name
+from graphpipe.graphs.attributes import INTEGERS, NUMERIC, list_name
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.components import split_components
 from graphpipe.graphs.pack import Packed, pack
@@ -68,6 +68,7 @@ class Input:
                 stored = sorted({n for table in tables.values() for n in table.layout.fields})
                 raise ConfigError(f"input.where: {unknown('column', column, stored)}")
         columns = {name: plan_columns(name, t, config.table(name)) for name, t in tables.items()}
+        columns["edges"] = [_numeric_if_summed(column, config) for column in columns["edges"]]
         _check_merge_rules(config, columns["edges"])
         if config.graphs_from == "components":
             _refuse_graph_ids(columns)
@@ -187,6 +188,12 @@ def _refuse_graph_ids(columns: dict[str, list[Column]]) -> None:
                     f'input.graphs_from = "components" splits one graph, but {name} has the graph '
                     f"ids {column.stored_as!r}. Leave out the option, or that column."
                 )
+
+
+def _numeric_if_summed(column: Column, config: InputConfig) -> Column:
+    if column.why == INTEGERS and config.merge.get(column.name) in ("sum", "mean"):
+        return column._replace(role="numeric", why="by its merge rule", type=NUMERIC)
+    return column
 
 
 def _check_merge_rules(config: InputConfig, columns: list[Column]) -> None:

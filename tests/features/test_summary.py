@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import graphpipe
-from graphpipe.features.summary import Summary, edge_counts
+from graphpipe.features.summary import Summary
 from graphpipe.features.table import NAMES, FeatureOptions
 from tests.builders import C, K, P, batch_of, random_graphs, union
 
@@ -43,5 +43,5 @@ def test_parts_in_any_order_change_no_bit():
         Summary.of(rows.take(part), batch.node_graphs[part], len(batch), FeatureOptions())
         for part in parts
     )
-    merged = sum(others, first).table(batch.graph_ids, edge_counts(batch))
+    merged = sum(others, first).table(batch.graph_ids, batch.topology.edges)
     assert merged.equals(graphpipe.graph_features(batch))

@@ -135,8 +135,8 @@ def test_other_features_ignore_weights_and_directions():
 def test_weights_need_a_rule_for_repeats_and_disagreement(read, column, src, dst, values, problem):
     batch = read(src, dst, column, values)
     with pytest.raises(graphpipe.GraphpipeError, match=f"'g'.* 1 to 2 {problem}") as stop:
-        FeatureOptions(weight=column).check_columns(batch)
-    FeatureOptions(weight=column, names=["triangles"]).check_columns(batch)
+        FeatureOptions(weight=column).check(batch)
+    FeatureOptions(weight=column, names=["triangles"]).check(batch)
     pasted = tomllib.loads(str(stop.value).split("\n\n")[1])["input"]
     assert degrees(read(src, dst, column, values, **pasted), column) == [[200, 200]]
 
@@ -178,10 +178,17 @@ def test_an_unfit_weight_is_named(read, directed, value, problem):
 @pytest.mark.parametrize(("weight", "message"), [("amount", "as text"), ("amont", "mean 'amount'")])
 def test_an_unfit_column_is_refused_without_rows(read, weight, message):
     with pytest.raises(graphpipe.GraphpipeError, match=message):
-        FeatureOptions(weight=weight).check_columns(read([1], [2], values=["12"])[:0])
+        FeatureOptions(weight=weight).check(read([1], [2], values=["12"])[:0])
 
 
 def test_a_collection_without_edges_keeps_the_schema(read):
     batch, options = read([1], [2], values=[1.0]), {"weight": "amount", "directed": True}
     schema = graphpipe.node_features(batch, **options).schema
     assert graphpipe.node_features(batch[:0], **options).equals(schema.empty_table())
+
+
+def test_summing_an_integer_column_makes_it_numeric():
+    payments = {"src": ["a", "a"], "dst": ["b", "b"], "cents": [100, 100]}
+    graphs = graphpipe.from_tables(payments, merge={"cents": "sum"})
+    degrees = graphpipe.node_features(graphs, ["degree"], weight="cents")["degree"]
+    assert degrees.to_pylist() == [200, 200]

@@ -10,7 +10,7 @@ from graphpipe.community.graph import CommunityGraph
 from graphpipe.community.queries import Query
 from graphpipe.community.region import Region
 from graphpipe.compiled import compiled
-from graphpipe.graphs.attributes import NUMERIC
+from graphpipe.graphs.attributes import INTEGERS, NUMERIC
 from graphpipe.graphs.search import UNREACHED, breadth_first
 
 CHANNELS = 2
@@ -39,7 +39,7 @@ def numeric_columns(graph: CommunityGraph) -> dict[str, Floats]:
     attributes = graph.node_attributes
     names = [name for name, column in attributes.columns.items() if column.type == NUMERIC]
     # Selecting integers of unclear kind stops the run. Unclear text is of no use either way.
-    names += [name for name, doubt in attributes.doubts.items() if "integers" in doubt.why]
+    names += [name for name, doubt in attributes.doubts.items() if doubt.why == INTEGERS]
     columns = {}
     for name, column in attributes.select(names).items():
         if column.null_count < len(column):

@@ -15,6 +15,7 @@ from graphpipe.features.orbits.relations import orbits_from
 from graphpipe.features.shares import Share, SplitFeature
 from graphpipe.graphs.batch import GraphBatch, Topology
 
+ORBIT_COUNTS = {4: 15, 5: 73}
 MAX_DEGREE = {4: 3_810_779, 5: 121_977}
 """By size. With one more neighbour, the stars around a node can number 2^63."""
 MAX_EDGES = 300_000_000
@@ -53,8 +54,7 @@ class Orbits(SplitFeature):
     def count(self, batch: GraphBatch, tally: Ints | None = None) -> Iterator[tuple[slice, Ints]]:
         """A few graphs at a time, and a row of counts for each of their nodes."""
         self.check(batch)
-        rows = np.diff(batch.node_offsets + batch.slot_offsets[batch.node_offsets])
-        for part in cut_by_weight(rows, PART_ROWS):
+        for part in cut_by_weight(batch.topology.rows, PART_ROWS):
             graph, order = rank_by_degree(batch.topology.cut(part))
             if tally is None:
                 found = search(graph, graph.nodes, self.size)
@@ -65,7 +65,7 @@ class Orbits(SplitFeature):
 
     def check(self, batch: GraphBatch) -> None:
         """Refuse a graph whose counts might not fit in 64 bits."""
-        too_large = np.diff(batch.slot_offsets[batch.node_offsets]) > 2 * MAX_EDGES
+        too_large = batch.topology.edges > MAX_EDGES
         too_large[batch.node_graphs[batch.degrees > MAX_DEGREE[self.size]]] = True
         if too_large.any():
             raise InputError(

@@ -15,7 +15,8 @@ from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 from graphpipe.arrays import Floats
-from graphpipe.features.wl import WlOptions, hash_columns
+from graphpipe.features.labels import hash_columns
+from graphpipe.features.wl import WlOptions
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import positions
 from graphpipe.graphs.weights import weights_of
