@@ -1,7 +1,5 @@
 """Graph kernels, by the name that `method` takes."""
 
-from typing import Any
-
 from graphpipe.kernels.counts import CountKernel
 from graphpipe.kernels.graphlet import GraphletKernel
 from graphpipe.kernels.histogram import HistogramKernel
