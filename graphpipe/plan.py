@@ -85,11 +85,11 @@ def _try_on_nothing(result: Result, empty: GraphBatch) -> None:
     """Find unknown columns, and those of unclear kind."""
     settings = result.settings
     if isinstance(settings, FeaturesConfig):
-        settings.check_columns(empty)
+        settings.check(empty)
     elif result.basis:
-        refuse_unnamed(empty.unnamed and not result.basis.reference)
-        method = result.basis.section.method
-        method.keys(empty, result.basis.given_fit or method.fit_whole(empty))
+        section = result.basis.section
+        refuse_unnamed(empty.unnamed and section.pairs and not section.reference)
+        section.method.keys(empty, result.basis.given_fit or section.method.fit_whole(empty))
 
 
 def _plan_distance_kernel(result: Result, kernel: DistanceKernelConfig, distance: Manifest) -> None:
