@@ -1,5 +1,6 @@
 """The results that a config asks for, and every check that needs no Spark."""
 
+import logging
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from graphpipe.settings import Settings
 from graphpipe.storage.manifest import MANIFEST, Manifest
 from graphpipe.storage.publish import check_replaceable, is_current
 from graphpipe.storage.source import Source
+
+log = logging.getLogger(__name__)
 
 COMPONENTS = "components"
 
@@ -49,6 +52,11 @@ def plan_results(config: Config, source: Source) -> list[Result]:
         wanted["rejected"] = RejectedRows()
 
     described = source.describe()
+    for name in {"graph_features", COMPONENTS} - wanted.keys() if config.features else ():
+        if (config.output / name / MANIFEST).exists():
+            log.warning(
+                "%s is from an earlier run, and may not match node_features", config.output / name
+            )
     results: dict[str, Result] = {}
     for name, settings in wanted.items():
         manifest = Manifest(

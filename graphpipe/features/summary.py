@@ -1,85 +1,93 @@
-"""The `graph_features` table: each graph's sizes, and summaries of its node features."""
+"""The `graph_features` table: each graph's sizes, and summaries of its node features.
 
-from dataclasses import dataclass
-from typing import NamedTuple
+One pass finds each column's range in each graph, and a second adds up where the values lie in it.
+Those sums are integers, so the rows may come in any order and in any parts.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from graphpipe.arrays import Floats, Ints
-from graphpipe.compiled import compiled, inlined
+from graphpipe.compiled import compiled
 from graphpipe.features import bins
 from graphpipe.features.orbits import ORBIT_COUNTS
 from graphpipe.features.table import FeatureOptions
 from graphpipe.graphs.batch import GraphBatch
 
+LIMB = 2.0**31
+"""A number from 0 to 1 is summed as two digits in this base."""
 
-class Moments(NamedTuple):
-    """One column over each graph."""
-
-    least: Floats
-    most: Floats
-    sums: Floats
-    """By graph: the sum, what rounding took from it, and the same two for the squares."""
+Measure = Callable[[pa.Table, Ints], NDArray[Any]]
+"""From some rows of `node_features`, and the position of each one's graph."""
+Reducing = Callable[[Measure, np.ufunc], NDArray[Any]]
+"""Applies a measure to each part of the rows, and combines the results."""
 
 
-@dataclass(frozen=True)
-class Summary:
-    """Some rows of `node_features`, by graph. The summaries of parts of the rows add up."""
-
-    nodes: Ints
-    moments: dict[str, Moments]
-    histograms: dict[str, Ints]
-
-    @classmethod
-    def of(cls, rows: pa.Table, graph_of: Ints, graphs: int, options: FeatureOptions) -> "Summary":
-        moments, histograms = {}, {}
-        for name in rows.column_names[2:]:
-            if name == "orbits":
-                counts = (
-                    pc.list_flatten(rows[name])
-                    .to_numpy()
-                    .reshape(-1, ORBIT_COUNTS[options.orbit_size])
-                )
-                for orbit, column in enumerate(counts.T):
-                    moments[f"orbit_{orbit}"] = _moments(column.astype(float), graph_of, graphs)
-            elif not name.startswith("wl_"):
-                values = np.array(rows[name], np.float64)
-                moments[name] = _moments(values, graph_of, graphs)
-                cells = graph_of * bins.BINS + bins.bins_of(values, _edges(rows.field(name)))
-                histograms[name] = np.bincount(cells, minlength=graphs * bins.BINS)
-        return cls(np.bincount(graph_of, minlength=graphs), moments, histograms)
-
-    def __add__(self, other: "Summary") -> "Summary":
-        return Summary(
-            self.nodes + other.nodes,
-            {name: _merged(own, other.moments[name]) for name, own in self.moments.items()},
-            {name: own + other.histograms[name] for name, own in self.histograms.items()},
-        )
-
-    def table(self, graph_ids: pa.Array, edges: Ints) -> pa.Table:
-        """A row for each graph, with no null; a graph without nodes has zeros."""
-        nodes = np.maximum(self.nodes, 1)
-        columns = {"graph_id": graph_ids, "nodes": self.nodes, "edges": edges}
-        columns["density"] = 2 * edges / np.maximum(nodes * (nodes - 1.0), 1)
-        for name, moments in self.moments.items():
-            least, most = (np.where(self.nodes > 0, end, 0.0) for end in moments[:2])
-            mean, square = (moments.sums[:, ::2] + moments.sums[:, 1::2]).T / nodes
-            columns[f"{name}_mean"] = mean
-            if name in self.histograms:
-                # No deviation exceeds half the range, which keeps that of a constant at 0.
-                std = np.minimum(np.sqrt(np.maximum(square - mean**2, 0)), (most - least) / 2)
-                columns |= {f"{name}_std": std, f"{name}_min": least, f"{name}_max": most}
-                shares = self.histograms[name].reshape(-1, bins.BINS).T / nodes
-                columns |= {f"{name}_bin_{index}": share for index, share in enumerate(shares)}
-        return pa.table(columns)
+class Column(NamedTuple):
+    name: str
+    values: Floats
+    edges: Floats | None
+    """Of its bins. A column without any gets only its mean."""
 
 
 def graph_table(batch: GraphBatch, rows: pa.Table, options: FeatureOptions) -> pa.Table:
     """The batch's graph features, from its node features."""
-    summary = Summary.of(rows, batch.node_graphs, len(batch), options)
-    return summary.table(batch.graph_ids, batch.topology.edges)
+    sizes = {"graph_id": batch.graph_ids, "nodes": batch.sizes, "edges": batch.topology.edges}
+    return summarise(pa.table(sizes), rows[:0], options, lambda of, _: of(rows, batch.node_graphs))
+
+
+def summarise(
+    sizes: pa.Table, empty: pa.Table, options: FeatureOptions, reducing: Reducing
+) -> pa.Table:
+    """`sizes`, which has `nodes` and `edges`, with the summaries. Without nodes, these are 0."""
+    graphs, layout = len(sizes), list(_columns(empty, options))
+    nodes, has_nodes = np.maximum(sizes["nodes"].to_numpy(), 1), sizes["nodes"].to_numpy() > 0
+
+    def find_ends(rows: pa.Table, graph_of: Ints) -> Floats:
+        ends = np.full((2, len(layout), graphs), np.inf)
+        for index, column in enumerate(_columns(rows, options)):
+            np.minimum.at(ends[0, index], graph_of, column.values)
+            np.minimum.at(ends[1, index], graph_of, -column.values)
+        return ends
+
+    least, negated = np.where(has_nodes, reducing(find_ends, np.minimum), 0.0)
+    most = 0.0 - negated
+    spans = np.ldexp(1.0, np.frexp(most - least)[1])  # a power of two divides exactly
+
+    def tally(rows: pa.Table, graph_of: Ints) -> Ints:
+        sums = np.zeros((len(layout), 4 + bins.BINS, graphs), np.int64)
+        for index, (_, values, edges) in enumerate(_columns(rows, options)):
+            _add_moments(values, graph_of, least[index], spans[index], sums[index])
+            if edges is not None:
+                cells = bins.bins_of(values, edges) * graphs + graph_of
+                sums[index, 4:].flat = np.bincount(cells, minlength=bins.BINS * graphs)
+        return sums
+
+    columns = {"density": 2 * sizes["edges"].to_numpy() / np.maximum(nodes * (nodes - 1.0), 1)}
+    for index, sums in enumerate(reducing(tally, np.add)):
+        name, _, edges = layout[index]
+        mean, square = (sums[0:4:2] + sums[1:4:2] / LIMB) / LIMB / nodes
+        columns[f"{name}_mean"] = least[index] + spans[index] * mean
+        if edges is not None:
+            columns[f"{name}_std"] = spans[index] * np.sqrt(np.maximum(square - mean**2, 0))
+            columns |= {f"{name}_min": least[index], f"{name}_max": most[index]}
+            columns |= {f"{name}_bin_{place}": held / nodes for place, held in enumerate(sums[4:])}
+    return pa.table({name: sizes[name] for name in sizes.column_names} | columns)
+
+
+def _columns(rows: pa.Table, options: FeatureOptions) -> Iterator[Column]:
+    for name in options.columns:
+        if name == "orbits":
+            counts = pc.list_flatten(rows[name]).to_numpy()
+            for orbit, column in enumerate(counts.reshape(-1, ORBIT_COUNTS[options.orbit_size]).T):
+                yield Column(f"orbit_{orbit}", column.astype(float), None)
+        elif not name.startswith("wl_"):
+            yield Column(name, np.array(rows[name], np.float64), _edges(rows.field(name)))
 
 
 def _edges(column: pa.Field) -> Floats:
@@ -91,28 +99,10 @@ def _edges(column: pa.Field) -> Floats:
 
 
 @compiled
-def _moments(values: Floats, graph_of: Ints, graphs: int) -> Moments:
-    least, most, sums = np.full(graphs, np.inf), np.full(graphs, -np.inf), np.zeros((graphs, 4))
+def _add_moments(values: Floats, graph_of: Ints, least: Floats, spans: Floats, sums: Ints) -> None:
+    """Two digits of each value's place in its range, then two of its square."""
     for row, graph in enumerate(graph_of):
-        least[graph], most[graph] = min(least[graph], values[row]), max(most[graph], values[row])
-        _add(sums, graph, 0, values[row])
-        _add(sums, graph, 2, values[row] ** 2)
-    return Moments(least, most, sums)
-
-
-@compiled
-def _merged(left: Moments, right: Moments) -> Moments:
-    sums = left.sums.copy()
-    for graph in range(len(sums)):
-        for place in range(4):
-            _add(sums, graph, place // 2 * 2, right.sums[graph, place])
-    return Moments(np.minimum(left.least, right.least), np.maximum(left.most, right.most), sums)
-
-
-@inlined
-def _add(sums: Floats, graph: int, place: int, value: float) -> None:
-    """Knuth's two-sum. With twice the digits, the order of the rows leaves no trace."""
-    before = sums[graph, place]
-    after = sums[graph, place] = before + value
-    added = after - before
-    sums[graph, place + 1] += (before - (after - added)) + (value - added)
+        place = (values[row] - least[graph]) / spans[graph]
+        for first, moment in ((0, place * LIMB), (2, place**2 * LIMB)):
+            sums[first, graph] += np.int64(moment)
+            sums[first + 1, graph] += np.int64((moment - np.int64(moment)) * LIMB)

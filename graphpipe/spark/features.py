@@ -2,13 +2,14 @@
 
 from operator import add
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from graphpipe.arrays import Ints
-from graphpipe.features.summary import Summary, graph_table
+from graphpipe.features.summary import Measure, graph_table, summarise
 from graphpipe.features.table import FeatureOptions, feature_table
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import positions
@@ -65,14 +66,20 @@ def _large_graph_table(
 ) -> pa.Table:
     ids, context = shards.graph_ids, shards.nodes.context
 
-    def summarise(rows: pa.Table) -> Summary:
-        return Summary.of(rows, positions(rows["graph_id"], ids), len(ids), options)
+    def count(shard: GraphBatch) -> Ints:
+        counts = np.pad([shard.sizes, shard.topology.edges], [(0, 0), (0, 1)])
+        return counts[:, positions(ids, shard.graph_ids)]  # the last column is for absent graphs
 
-    def count_edges(shard: GraphBatch) -> Ints:
-        return np.append(shard.topology.edges, 0)[positions(ids, shard.graph_ids)]
+    def reducing(measure: Measure, combine: np.ufunc) -> NDArray[Any]:
+        def of_part(rows: pa.Table) -> NDArray[Any]:
+            return measure(rows, positions(rows["graph_id"], ids))
 
-    parts = spread_files(context, files)
+        parts = spread_files(context, files).map(read_part).map(of_part)
+        return parts.treeAggregate(of_part(no_rows), combine, combine)
+
+    no_rows = feature_table(empty, options, {})
     with showing_progress("Computing graph_features", context):
-        nothing = summarise(feature_table(empty, options, {}))
-        summary = parts.map(read_part).map(summarise).treeAggregate(nothing, add, add)
-        return summary.table(ids, shards.edges.map(count_edges).treeReduce(add))
+        nodes, _ = shards.nodes.map(count).treeReduce(add)
+        _, edges = shards.edges.map(count).treeReduce(add)
+        sizes = pa.table({"graph_id": ids, "nodes": nodes, "edges": edges})
+        return summarise(sizes, no_rows, options, reducing)

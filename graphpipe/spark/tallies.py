@@ -1,9 +1,10 @@
 """Split features on Spark: spread by estimated cost, so that no one graph holds up the job."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
-from operator import add
+from itertools import groupby
+from operator import add, methodcaller
 from typing import NamedTuple
 
 import numpy as np
@@ -61,11 +62,13 @@ def with_tallies(
             lambda item: (item, run_jobs(item[1].topology, features, task_threads()))
         )
 
-    def run(bundle: Bundle) -> list[tuple[tuple[int, Place], Ints]]:
-        graphs = read_topology(staging, bundle.bucket)
-        jobs = plan_jobs(graphs, features)[bundle.jobs]
-        tallies = each(lambda job: job.run(graphs, features), jobs, task_threads())
-        return [((bundle.bucket, j.place), tally) for j, tally in zip(jobs, tallies, strict=True)]
+    def run(dealt: Iterable[Bundle]) -> Iterator[tuple[tuple[int, Place], Ints]]:
+        for bucket, own in groupby(sorted(dealt, key=lambda b: b.bucket), lambda b: b.bucket):
+            graphs = read_topology(staging, bucket)
+            plan, work = plan_jobs(graphs, features), methodcaller("run", graphs, features)
+            for jobs in (plan[bundle.jobs] for bundle in own):
+                places = [(bucket, job.place) for job in jobs]
+                yield from zip(places, each(work, jobs, task_threads()), strict=True)
 
     def gather(
         item: tuple[tuple[int, GraphBatch], Iterable[tuple[tuple[int, Place], Ints]]],
@@ -80,5 +83,5 @@ def with_tallies(
         "Spreading graphs", batches, lambda item: write_topology(staging, item[0], item[1].topology)
     )
     tasks = spread(batches.context, bundles, [bundle.seconds for bundle in bundles], TASK_SECONDS)
-    sums = tasks.flatMap(run).reduceByKey(add, batches.getNumPartitions(), lambda key: key[0])
+    sums = tasks.mapPartitions(run).reduceByKey(add, batches.getNumPartitions(), lambda key: key[0])
     return batches.zip(sums.glom()).map(gather)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import graphpipe
-from graphpipe.features.summary import Summary
+from graphpipe.features.summary import summarise
 from graphpipe.features.table import NAMES, FeatureOptions
 from tests.builders import C, K, P, batch_of, random_graphs, union
 
@@ -39,9 +39,19 @@ def test_parts_in_any_order_change_no_bit():
     batch = batch_of(*random_graphs(0, largest=200))
     rows = graphpipe.node_features(batch)
     parts = np.array_split(np.random.default_rng(0).permutation(len(rows)), 5)
-    first, *others = (
-        Summary.of(rows.take(part), batch.node_graphs[part], len(batch), FeatureOptions())
-        for part in parts
-    )
-    merged = sum(others, first).table(batch.graph_ids, batch.topology.edges)
-    assert merged.equals(graphpipe.graph_features(batch))
+
+    def reducing(measure, combine):
+        return combine.reduce([measure(rows.take(part), batch.node_graphs[part]) for part in parts])
+
+    whole = graphpipe.graph_features(batch)
+    assert summarise(whole.select(range(3)), rows[:0], FeatureOptions(), reducing).equals(whole)
+
+
+@pytest.mark.parametrize(("base", "step"), [(1e8, 1), (1e200, 1e200), (0, 1e-200)])
+def test_the_deviation_of_weights_at_any_scale(base, step):
+    ring = C(4)
+    nx.set_edge_attributes(ring, {(i, (i + 1) % 4): base + i * step for i in range(4)}, "weight")
+    [row] = graphpipe.graph_features(
+        graphpipe.from_networkx(ring), "degree", weight="weight"
+    ).to_pylist()
+    assert row["degree_std"] / step == pytest.approx(np.sqrt(2))
