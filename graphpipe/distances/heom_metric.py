@@ -20,7 +20,7 @@ from graphpipe.pairwise.method import Fitted
 
 SAMPLE = 256
 """t is fitted on the distinct signatures with the least hashes, which no cut or order changes."""
-CAPPED_QUANTILE = 0.5
+CAPPED_QUANTILE = 0.75
 PLAIN_T = 0.5
 """Where all nodes are alike. It suits one symbol, whose mismatch costs 1."""
 
@@ -29,7 +29,7 @@ class HeomMetric(Heom):
     name: ClassVar[str] = "heom_metric"
 
     t: float | None = Field(default=None, gt=0, le=1e6)
-    """What an unmatched node costs; by default, half the median cost of two different nodes."""
+    """What an unmatched node costs; by default, 2t caps the dearest quarter of node costs."""
 
     def formula(self, fitted: Fitted) -> Formula:
         return Formula(cap=2 * fitted["t"], unmatched=fitted["t"], averaged=False)
@@ -57,13 +57,9 @@ def _default_t(sample: list[list[float]], fitted: Fitted) -> float:
     """It has two digits, since an incremental run starts afresh when a fitted value moves."""
     offsets = offsets_of(np.array(list(map(len, sample))))
     signatures = Signatures.of(offsets, np.concatenate([[], *sample]))
-    uncapped = Heom().formula(fitted)
-    [graph] = signature_panels(
-        np.array([0, len(sample)]), signatures, term_scales(fitted), uncapped
-    )
+    all_nodes, uncapped = np.array([0, len(sample)]), Heom().formula(fitted)
+    [graph] = signature_panels(all_nodes, signatures, term_scales(fitted), uncapped)
     costs = signature_costs(graph)
-    return (
-        float(f"{np.quantile(costs[costs > 0], CAPPED_QUANTILE) / 2:.2g}")
-        if costs.any()
-        else PLAIN_T
-    )
+    if not costs.any():
+        return PLAIN_T
+    return float(f"{np.quantile(costs[costs > 0], CAPPED_QUANTILE) / 2:.2g}")

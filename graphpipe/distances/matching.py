@@ -116,10 +116,8 @@ def _fill(
             if bounded and not surveyed:
                 _survey(counts, against)
                 surveyed = True
-            if (
-                bounded
-                and _distance(formula, _quick_bound(right, other, size, against), sizes) > cutoff
-            ):
+            least = _quick_bound(right, other, size, against) if bounded else 0
+            if bounded and _distance(formula, least, sizes) > cutoff:
                 continue
             rows, columns = _pair_off_equals(counts, right, other, against)
             rows, columns = _pose(against, rows, columns, size <= sizes[1], problem)
@@ -130,6 +128,7 @@ def _fill(
 
 @inlined
 def _survey(counts: Ints, against: Against) -> None:
+    """Fill `equals` and `nearest` for the left graph that was last priced."""
     nearest, twin = against.nearest, against.twin
     for signature in range(len(twin)):
         nearest[signature] = MAX_COST
@@ -145,9 +144,8 @@ def _survey(counts: Ints, against: Against) -> None:
 def _quick_bound(right: Panel, graph: int, size: int, against: Against) -> int:
     """A right node without an equal costs at least its nearest row, unless it is left over."""
     total = dearest = 0
-    for entry in range(
-        np.uint64(right.entry_offsets[graph]), np.uint64(right.entry_offsets[graph + 1])
-    ):
+    first, last = right.entry_offsets[graph], right.entry_offsets[graph + 1]
+    for entry in range(np.uint64(first), np.uint64(last)):
         signature = np.uint64(right.signatures[entry])
         unequal = max(right.counts[entry] - against.equals[signature], 0)
         total += unequal * against.nearest[signature]

@@ -53,7 +53,8 @@ class Search:
 
     def may_want(self, low: float, high: float) -> bool:
         """Whether a graph with a position in this range could be near enough to any query."""
-        return bool(_within_reach(self._queries.positions, self._cutoffs, low, high))
+        positions = self._queries.positions
+        return bool((_least_remoteness(positions, positions, low, high) <= self._cutoffs).any())
 
     def show(self, others: Lineup, threads: int = 1) -> None:
         """Where `others` is the queries' own lineup, each pair is solved once for both."""
@@ -61,34 +62,33 @@ class Search:
         rows, columns = spans_of(queries.blocks), spans_of(others.blocks)
         lows = np.array([others.positions[span].min() for span in columns])
         highs = np.array([others.positions[span].max() for span in columns])
+        loosest = [float(self._cutoffs[span].max()) for span in rows]
 
         def visit(i: int, j: int) -> None:
             own = self._cutoffs[rows[i]].copy()
             theirs = (
                 self._cutoffs[columns[j]].copy() if mutual else np.zeros(others.blocks[j].graphs)
             )
-            if not (
-                _within_reach(queries.positions[rows[i]], own, lows[j], highs[j])
-                or (
-                    mutual
-                    and _within_reach(others.positions[columns[j]], theirs, lows[i], highs[i])
-                )
-            ):
-                return
             left, right = queries.blocks[i].prepared, others.blocks[j].prepared
             found = self._method.rank(left, right, Cutoffs(own, theirs))
             if left is right:
                 found = Ranking(*map(mirrored, found))
+            offer(i, found, others.numbers[columns[j]])
+            if mutual and i != j:
+                back = Ranking(found.remoteness.T.copy(), found.values.T.copy())
+                offer(j, back, queries.numbers[rows[i]])
+
+        def offer(i: int, found: Ranking, numbers: Ints) -> None:
             with self._lock:
-                _offer(self._best.rows(rows[i]), *found, others.numbers[columns[j]])
-                if mutual and i != j:
-                    back = Ranking(found.remoteness.T.copy(), found.values.T.copy())
-                    _offer(self._best.rows(columns[j]), *back, queries.numbers[rows[i]])
+                loosest[i] = _offer(self._best.rows(rows[i]), *found, numbers)
 
         def visit_row(i: int) -> None:
-            away = np.abs((lows + highs) / 2 - np.median(queries.positions[rows[i]]))
-            for j in range(i)[::-1] if mutual else np.argsort(away):
-                visit(i, j)
+            positions = queries.positions[rows[i]]
+            bounds = _least_remoteness(lows, highs, positions.min(), positions.max()).tolist()
+            away = np.abs((lows + highs) / 2 - np.median(positions))
+            for j in range(i)[::-1] if mutual else np.argsort(away).tolist():
+                if bounds[j] <= loosest[i] or (mutual and bounds[j] <= loosest[j]):
+                    visit(i, j)
 
         if mutual:
             each(lambda i: visit(i, i), range(len(rows)), threads)
@@ -101,18 +101,16 @@ class Search:
         return pa.table([graphs, others, remoteness, values], schema=FOUND)
 
 
-@compiled
-def _within_reach(positions: Floats, cutoffs: Floats, low: float, high: float) -> bool:
-    for graph, position in enumerate(positions):
-        gap = max(low - position, position - high)
-        if gap <= 0 or gap * (1 - ROUNDING) <= cutoffs[graph]:
-            return True
-    return False
+def _least_remoteness(lows: Floats, highs: Floats, low: float, high: float) -> Floats:
+    """What the gap from each of some ranges of positions to one other range guarantees."""
+    gaps = np.maximum(low - highs, lows - high)
+    return np.where(gaps > 0, gaps * (1 - ROUNDING), -np.inf)
 
 
 @compiled
-def _offer(best: Best, remoteness: Floats, values: Floats, numbers: Ints) -> None:
-    last = best.others.shape[1] - 1
+def _offer(best: Best, remoteness: Floats, values: Floats, numbers: Ints) -> float:
+    """Keep what is nearer than a row's last, and return the loosest cutoff that remains."""
+    last, loosest = best.others.shape[1] - 1, -np.inf
     for row in range(len(remoteness)):
         for column, number in enumerate(numbers):
             offered, place = (remoteness[row, column], number), last + 1
@@ -128,3 +126,5 @@ def _offer(best: Best, remoteness: Floats, values: Floats, numbers: Ints) -> Non
             if place <= last:
                 best.remoteness[row, place], best.others[row, place] = offered
                 best.values[row, place] = values[row, column]
+        loosest = max(loosest, best.remoteness[row, last])
+    return loosest

@@ -57,9 +57,9 @@ def test_it_is_a_metric_whatever_the_node_ids(seed, t):
     assert_array_equal(metric(batch_of(*(relabelled(g, seed) for g in graphs)), t=t), distances)
 
 
-def test_the_default_t_is_half_the_median_cost_of_distinct_nodes():
+def test_the_default_t_is_half_the_upper_quartile_of_the_costs_of_distinct_nodes():
     graphs = batch_of(*(labelled(K(1), [value]) for value in (0.0, 0.0, 0.0, 1.0, 3.0)))
-    assert HeomMetric().fit_whole(graphs)["t"] == 0.33  # of 1/3, 2/3 and 1
+    assert HeomMetric().fit_whole(graphs)["t"] == 0.46  # of 1/3, 2/3 and 1, each twice
     assert HeomMetric().fit_whole(graphs[:3])["t"] == 0.5
     assert HeomMetric(t=0.123).fit_whole(graphs)["t"] == 0.123
 

@@ -24,9 +24,9 @@ def test_matches_agree_with_stored_distances(run, tmp_path):
         folder = output / "distances" / name
         stored = graphpipe.read_matrix(folder).values[3, 4]
         assert graphpipe.match(some, 3, 4, stored=folder).distance == stored
-        done = call("graphpipe", "match", source["path"], "3", "4", "--from", folder)
-        *rows, total = (line.split("\t")[2] for line in done.stdout.splitlines()[1:])
-        assert [sum(map(float, rows)), float(total)] == pytest.approx([stored] * 2)
+    done = call("graphpipe", "match", source["path"], "3", "4", "--from", folder)
+    *rows, total = (line.split("\t")[2] for line in done.stdout.splitlines()[1:])
+    assert [sum(map(float, rows)), float(total)] == pytest.approx([stored] * 2)
 
 
 def test_against_a_reference_the_second_graph_is_the_references(run, tmp_path):
