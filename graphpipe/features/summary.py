@@ -65,7 +65,7 @@ def summarise(
             _add_moments(values, graph_of, least[index], spans[index], sums[index])
             if edges is not None:
                 cells = bins.bins_of(values, edges) * graphs + graph_of
-                sums[index, 4:].flat = np.bincount(cells, minlength=bins.BINS * graphs)
+                np.add.at(sums[index, 4:].reshape(-1), cells, 1)
         return sums
 
     columns = {"density": 2 * sizes["edges"].to_numpy() / np.maximum(nodes * (nodes - 1.0), 1)}
