@@ -1,9 +1,12 @@
 """What NetworkX graphs and matrices share on their way to tables: graph ids and Python values."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
+from functools import lru_cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +14,7 @@ import pyarrow as pa
 
 from graphpipe.arrays import Bools, Ints
 from graphpipe.errors import ConfigError, InputError
+from graphpipe.graphs.attributes import as_symbols
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import positions
 from graphpipe.graphs.rules import EXTRA_COLUMNS, ID_COLUMNS
@@ -18,6 +22,8 @@ from graphpipe.memory.tables import load_tables
 from graphpipe.storage.input_table import as_text
 
 MIXED_VALUES = (pa.ArrowException, TypeError, ValueError, OverflowError)
+FAMILIES = ({int, float, Decimal}, {list, tuple})
+"""Types that can share a column. Arrow would also merge others, such as True into 1.0."""
 
 
 class Draft(NamedTuple):
@@ -77,26 +83,39 @@ def one_each(name: str, values: Iterable[Any], count: int) -> list[Any]:
 
 def as_column(values: Sequence[Any]) -> pa.Array:
     """The values in their common type, or else as text. None and NaN are missing."""
+    if (column := _typed(values)) is None:
+        column = _typed(list(map(_plain, values)))
+    return _as_text(values) if column is None else column
+
+
+def _typed(values: Sequence[Any]) -> pa.Array | None:
     with suppress(*MIXED_VALUES):
-        return pa.array(values, from_pandas=True)
-    plain = list(map(_plain, values))
-    with suppress(*MIXED_VALUES):
-        return pa.array(plain, from_pandas=True)
-    return _as_text(plain)
+        column = pa.array(values, from_pandas=True)
+        kinds = set(map(type, compress(values, np.asarray(column.is_valid()))))
+        if len(kinds) <= 1 or any(kinds <= family for family in FAMILIES):
+            return column
+    return None
 
 
 def _attributes(table: str, values: Mapping[str, Any]) -> dict[str, pa.Array]:
-    """A sequence is one symbol if it is a label, and else a vector even if it holds integers."""
+    """Any value is one symbol if it is a label. Else a sequence is a vector, even of integers."""
     columns = {}
     for name in [name for name in values if name not in ID_COLUMNS[table]]:
         column = as_column(values[name])
-        if pa.types.is_list(column.type) and name not in EXTRA_COLUMNS[table]:
-            if name.lower() == "label":
-                column = _as_text(column.to_pylist())
-            elif pa.types.is_integer(column.type.value_type) or column.type.value_type == "bool":
-                column = column.cast(pa.list_(pa.float64()), safe=False)
+        if pa.types.is_floating(column.type):
+            column = column.cast(pa.float64())  # as it would be beside one Python float
+        elif name.lower() == "label":
+            if column.type not in (pa.int64(), pa.string(), pa.null()):
+                column = _as_text(values[name])
+        elif _holds_integer_lists(column) and name not in EXTRA_COLUMNS[table]:
+            column = column.cast(pa.list_(pa.float64()), safe=False)
         columns[name] = column
     return columns
+
+
+def _holds_integer_lists(column: pa.Array) -> bool:
+    items = column.type.value_type if pa.types.is_list(column.type) else pa.null()
+    return bool(pa.types.is_integer(items) or pa.types.is_boolean(items))
 
 
 def _plain(value: Any) -> Any:
@@ -108,14 +127,33 @@ def _plain(value: Any) -> Any:
 
 
 def _as_text(values: Sequence[Any]) -> pa.Array:
-    """Whole floats read as integers, as all symbols do."""
+    return pa.array(map(_text, values), pa.string())
 
-    def text(value: Any) -> str | None:
-        if isinstance(value, float):
-            return None if np.isnan(value) else str(value).removesuffix(".0")
-        return None if value is None else as_text(value)
 
-    return pa.array(map(text, values), pa.string())
+def _text(value: Any) -> str | None:
+    """The symbol for a value, which depends on nothing else. None is missing."""
+    value = _plain(value)
+    if isinstance(value, list | tuple):
+        return f"({', '.join(map(_item_text, value))})"
+    if isinstance(value, Set | Mapping):
+        items = value.items() if isinstance(value, Mapping) else value
+        return f"{{{', '.join(sorted(map(_item_text, items)))}}}"
+    if isinstance(value, str | int):
+        return value if isinstance(value, str) else as_text(value)
+    return _scalar_text(value) if isinstance(value, Hashable) else str(value)
+
+
+def _item_text(value: Any) -> str:
+    return repr(str(value)) if isinstance(value, str) else str(_text(value))
+
+
+@lru_cache(maxsize=2**12, typed=True)
+def _scalar_text(value: Hashable) -> str | None:
+    """As a column of its own type would read."""
+    with suppress(*MIXED_VALUES):
+        text: str | None = as_symbols(pa.array([value], from_pandas=True))[0].as_py()
+        return text
+    return str(value)
 
 
 def _graph_ids(ids: Iterable[Any], count: int) -> pa.Array:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from graphpipe.arrays import Ints, offsets_of, owners_of
-from graphpipe.errors import InputError
+from graphpipe.errors import ConfigError, InputError
 from graphpipe.graphs.adjacency import WEIGHT
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.memory.drafts import Draft, load_draft, one_each
@@ -21,14 +21,18 @@ def from_scipy(
     *,
     labels: Iterable[Any] | None = None,
     node_data: Mapping[str, Iterable[Any]] | None = None,
+    weighted: bool | None = None,
     **options: Any,
 ) -> GraphBatch:
     """Check and pack one adjacency matrix or several. A node's id is its row.
 
-    An entry other than 0 is an edge, with that `weight` unless all are 1. A matrix that is not
-    symmetric has directions, from row to column. `labels`, and each attribute in `node_data`,
-    hold for each matrix a value for each row. The options are as for `from_tables`.
+    An entry other than 0 is an edge, with that `weight` if `weighted`, which by default means
+    unless all are 1. A matrix that is not symmetric has directions, from row to column. `labels`,
+    and each attribute in `node_data`, hold for each matrix a value for each row. The options are
+    as for `from_tables`.
     """
+    if weighted not in (None, True, False):
+        raise ConfigError(f"weighted is True, False or None, but got {weighted!r}")
     given = dict(node_data or {}) | ({} if labels is None else {"label": labels})
     if getattr(matrices, "ndim", None) == 2 or not isinstance(matrices, Iterable):
         matrices, given = [matrices], {name: [values] for name, values in given.items()}
@@ -43,12 +47,15 @@ def from_scipy(
     entries = whole.tocoo()
     for place in owners[entries.row[np.isnan(entries.data)]]:
         raise InputError(f"Matrix {place} holds NaN. Put 0 where there is no edge.")
+    if weighted is None:
+        weighted = (entries.data[entries.row != entries.col] != 1).any()
+    elif not weighted:
+        whole = whole.astype(np.bool_)  # so that unequal entries make no directions
     directed = np.zeros(len(sizes), np.bool_)
     directed[owners[(whole != whole.T).nonzero()[0]]] = True
     kept = (entries.row < entries.col) | (
         directed[owners[entries.row]] & (entries.row > entries.col)
     )
-    weights = entries.data[kept]
 
     draft = Draft(
         sizes=sizes,
@@ -57,7 +64,7 @@ def from_scipy(
         src=entries.row[kept],
         dst=entries.col[kept],
         node_values={name: _for_nodes(name, values, sizes) for name, values in given.items()},
-        edge_values={WEIGHT: weights} if (weights != 1).any() else {},
+        edge_values={WEIGHT: entries.data[kept]} if weighted else {},
     )
     return load_draft(draft, ids, targets, options, "from_scipy")
 

@@ -103,5 +103,6 @@ def refuse_unnamed(unnamed: bool) -> None:
     if unnamed:
         raise InputError(
             "The input has no graph_id column, so it is one graph and has no pairs to compare. "
-            "If the column has another name, give it as graph_id in [input.edges.columns]."
+            "If the column has another name, give it as graph_id in [input.edges.columns]. "
+            'To compare its connected parts, set input.graphs_from = "components".'
         )

@@ -13,14 +13,14 @@ from uuid import uuid4
 from pyspark.sql import DataFrame
 from pyspark.sql.types import NullType
 
-from graphpipe.config import Config, DistanceKernelConfig, Lineage, SparkConfig
+from graphpipe.config import Config, DistanceKernelConfig, FeaturesConfig, Lineage, SparkConfig
 from graphpipe.errors import ConfigError
 from graphpipe.features.table import DEFAULT_NAMES
 from graphpipe.plan import plan_results, stale_results
 from graphpipe.reference import DEFAULT_DISTANCE, DEFAULT_KERNEL, refuse_method_beside_distance
-from graphpipe.storage.matrices import NEIGHBORS, PAIRS
 from graphpipe.spark.stages import build_results
 from graphpipe.storage.keywords import KEYWORDS, input_config, remedies_for
+from graphpipe.storage.matrices import NEIGHBORS, PAIRS
 from graphpipe.storage.paths import Location, local_path
 from graphpipe.storage.source import Source
 
@@ -132,7 +132,7 @@ class Call:
     def run(self, table: str, **sections: Any) -> DataFrame:
         """Build the sections' results, and read one of their tables."""
         folder = _scratch(self.scratch, self.spark.sparkContext.master) / uuid4().hex
-        with remedies_for(self.function):
+        with remedies_for(self.function, _wordings(folder / "input")):
             source = input_config(self.input, self.frames, folder / "input")
             config = Config.parse(
                 {"input": source, "output": folder, "spark": self.cutting, **sections}
@@ -154,6 +154,13 @@ class Call:
         results = stale_results(plan_results(config, source), source)
         source.log_columns()
         build_results(results, source, config, self.spark)
+
+
+def _wordings(copy: Path) -> dict[str, str]:
+    """The caller knows keywords and not sections, and DataFrames and not their copy."""
+    sections = {"features": FeaturesConfig.model_fields, "spark": SparkConfig.model_fields}
+    keywords = {f"{section}.{key}": key for section, keys in sections.items() for key in keys}
+    return {f"{copy}/": "", str(copy): "the input", **keywords}
 
 
 def _scratch(given: Location | None, master: str | None) -> Path:

@@ -41,12 +41,26 @@ def input_config(
 
 
 @contextmanager
-def remedies_for(function: str) -> Iterator[None]:
-    """Reword the errors raised meanwhile for a caller of the function."""
+def remedies_for(function: str, wordings: Mapping[str, str] | None = None) -> Iterator[None]:
+    """Reword the errors raised meanwhile for a caller of the function, with more `wordings`."""
     try:
         yield
     except GraphpipeError as error:
-        error.args = (as_call(str(error), function),)
+        message = str(error)
+        for text, wording in (wordings or {}).items():
+            message = message.replace(text, wording)
+        error.args = (as_call(message, function),)
+        raise
+
+
+@contextmanager
+def remedy_for_no_weight() -> Iterator[None]:
+    """Say how a `weight` comes to be missing though no column was left out."""
+    try:
+        yield
+    except GraphpipeError as error:
+        if "unknown attribute of edges 'weight'" in str(error):
+            error.args = (f"{error}. from_scipy keeps weights of all 1 only with weighted=True.",)
         raise
 
 
