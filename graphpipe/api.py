@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from graphpipe.arrays import Floats, cut_by_weight
+from graphpipe.arrays import Floats, offsets_of
 from graphpipe.distances import DISTANCES
 from graphpipe.errors import ConfigError
 from graphpipe.features.jobs import run_jobs
@@ -18,6 +17,7 @@ from graphpipe.features.summary import graph_table
 from graphpipe.features.table import DEFAULT_NAMES, FeatureOptions, feature_table
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import positions
+from graphpipe.graphs.parts import each_part
 from graphpipe.kernels import KERNELS
 from graphpipe.pairwise.method import choose_method, refuse_unnamed
 from graphpipe.pairwise.neighbors import nearest_in_process
@@ -30,11 +30,9 @@ from graphpipe.reference import (
     fit_reference,
 )
 from graphpipe.storage.input_config import InputConfig
+from graphpipe.storage.keywords import remedy_for_no_weight
 from graphpipe.storage.paths import Location
 from graphpipe.storage.source import Source
-from graphpipe.threads import each
-
-NODES_FOR_A_THREAD = 20_000
 
 
 def read_graphs(path: Location, **options: Any) -> GraphBatch:
@@ -45,6 +43,7 @@ def read_graphs(path: Location, **options: Any) -> GraphBatch:
     return Source.open(InputConfig.parse({"path": path, **options})).load().batch
 
 
+@remedy_for_no_weight()
 def node_features(
     graphs: GraphBatch, names: Sequence[str] = DEFAULT_NAMES, *, n_jobs: int = -1, **options: Any
 ) -> pa.Table:
@@ -56,14 +55,11 @@ def node_features(
         settings.check(graphs)  # before the long work
     tallies = run_jobs(graphs.topology, split, threads)
 
-    def table_of(part: slice) -> pa.Table:
-        nodes = slice(graphs.node_offsets[part.start], graphs.node_offsets[part.stop])
-        return feature_table(graphs[part], settings, {n: t[nodes] for n, t in tallies.items()})
+    def table_of(part: GraphBatch, cut: slice) -> pa.Table:
+        nodes = slice(graphs.node_offsets[cut.start], graphs.node_offsets[cut.stop])
+        return feature_table(part, settings, {name: t[nodes] for name, t in tallies.items()})
 
-    share = max(len(graphs.node_ids) / threads, NODES_FOR_A_THREAD)
-    if len(graphs.node_ids) <= share or len(graphs) == 1:
-        return feature_table(graphs, settings, tallies)
-    return pa.concat_tables(each(table_of, cut_by_weight(graphs.sizes, share + 1), threads))
+    return pa.concat_tables(each_part(table_of, graphs, threads))
 
 
 def graph_features(
@@ -74,17 +70,22 @@ def graph_features(
     return graph_table(graphs, rows, FeatureOptions.parse({"names": names, **options}))
 
 
+@remedy_for_no_weight()
 def kernel_features(
-    graphs: GraphBatch, method: str = DEFAULT_KERNEL, **options: Any
+    graphs: GraphBatch, method: str = DEFAULT_KERNEL, *, n_jobs: int = -1, **options: Any
 ) -> tuple[csr_array, pa.Table]:
     """A sparse row for each graph, whose dot products are the kernel, and a key to the columns."""
     _check_collections(graphs)
     kernel = choose_method(KERNELS, method, options)
-    fitted = kernel.fit_whole(graphs)
-    graphs = replace(graphs, graph_ids=pa.array(np.arange(len(graphs))))  # ids may repeat
-    entries, key = kernel.feature_vectors(graphs, fitted), kernel.feature_key(graphs, fitted)
-    cells = entries["graph_id"].to_numpy(), positions(entries["feature"], key["feature"])
-    return csr_array((entries["value"].to_numpy(), cells), (len(graphs), len(key))), key
+    fitted, threads = kernel.fit_whole(graphs), thread_count(n_jobs)
+    shares = each_part(lambda part, _: list(kernel.vectors(part, fitted)), graphs, threads)
+    tables, sizes, keys = zip(*(vectors for share in shares for vectors in share), strict=True)
+    entries, key = pa.concat_tables(tables), pa.concat_tables(keys)
+    key = key.take(np.unique(key["feature"], return_index=True)[1])
+    columns = positions(entries["feature"], key["feature"])
+    rows = offsets_of(np.concatenate(sizes))
+    matrix = csr_array((entries["value"].to_numpy(), columns, rows), (len(graphs), len(key)))
+    return matrix.sorted_indices(), key
 
 
 def pairwise_distances(
@@ -118,6 +119,7 @@ def pairwise_kernels(
     return _matrix(choose_kernel(method, options), graphs, other, n_jobs)
 
 
+@remedy_for_no_weight()
 def nearest_neighbors(
     graphs: GraphBatch,
     other: GraphBatch | None = None,

@@ -2,12 +2,15 @@ import pytest
 
 from graphpipe import (
     GraphpipeError,
+    from_tables,
     kernel_features,
     node_features,
     pairwise_distances,
     pairwise_kernels,
 )
-from tests.builders import K, P, batch_of, labelled
+from graphpipe.distances import DISTANCES
+from graphpipe.graphs import parts
+from tests.builders import K, P, batch_of, labelled, random_graphs
 
 
 @pytest.mark.parametrize(
@@ -18,6 +21,11 @@ from tests.builders import K, P, batch_of, labelled
         (lambda graphs: node_features("data/nci1"), "got a str"),
         (lambda graphs: node_features(graphs, n_jobs=None), "n_jobs is a number"),
         (lambda graphs: pairwise_kernels(graphs, method="x", distance="heom"), "not both"),
+        (lambda graphs: node_features(graphs, "closeness", weight="w"), "weight has no effect"),
+        (lambda graphs: node_features(graphs, samples=3), "'betweenness' or 'closeness'"),
+        (lambda graphs: node_features(graphs, "closeness", seed=1), "seed has no effect"),
+        (lambda graphs: node_features(graphs, orbit_size=5), "includes 'orbits'"),
+        (lambda _: pairwise_kernels(from_tables({"src": [1], "dst": [2]})), '"components"'),
         (lambda graphs: pairwise_kernels(graphs, iteration=2), "did you mean 'iterations'"),
     ],
 )
@@ -39,3 +47,16 @@ def test_kernel_features_follow_the_order_of_the_graphs():
     expected = [[36, 24, 0, 24], [24, 20, 0, 20], [0, 0, 0, 0], [24, 20, 0, 20]]
     assert (vectors @ vectors.T).toarray().tolist() == expected
     assert len(key) == vectors.shape[1] == 2
+
+
+def test_the_options_of_wl_are_accepted_without_it():
+    table = node_features(batch_of(P(3)), "degree", iterations=2, labels="none", edge_labels=True)
+    assert table["degree"].to_pylist() == [1, 2, 1]
+
+
+@pytest.mark.parametrize("method", DISTANCES)
+def test_preparing_on_threads_changes_no_distance(method, monkeypatch):
+    graphs = batch_of(*random_graphs(0))
+    expected = pairwise_distances(graphs, method=method, n_jobs=1)
+    monkeypatch.setattr(parts, "ROWS_FOR_A_THREAD", 1)
+    assert (pairwise_distances(graphs, method=method, n_jobs=3) == expected).all()

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pyarrow as pa
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from graphpipe.arrays import Floats, Ints
 from graphpipe.features.betweenness import Betweenness
@@ -24,10 +24,13 @@ from graphpipe.settings import Names, unknown
 
 DEFAULT_NAMES = ("degree", "pagerank", "eigenvector", "triangles", "clustering", "wl")
 NAMES = (*DEFAULT_NAMES, "core", "betweenness", "closeness", "orbits")
-WEIGHTED = frozenset({"degree", "pagerank", "eigenvector"})
+WEIGHTED = ("degree", "pagerank", "eigenvector")
+SAMPLED = ("betweenness", "closeness")
 
 
 class FeatureOptions(WlOptions):
+    choices: ClassVar[tuple[str, ...]] = NAMES
+
     names: Names = Field(default=list(DEFAULT_NAMES), min_length=1)
     orbit_size: Literal[4, 5] = 4
     """The most nodes in a graphlet: 4 gives 15 orbits, and 5 gives 73."""
@@ -43,9 +46,25 @@ class FeatureOptions(WlOptions):
     @classmethod
     def _known(cls, names: list[str]) -> list[str]:
         for name in names:
-            if name not in NAMES:
-                raise ValueError(unknown("feature", name, NAMES))
+            if name not in cls.choices:
+                raise ValueError(unknown("feature", name, cls.choices))
         return list(dict.fromkeys(names))
+
+    @model_validator(mode="after")
+    def _refuse_idle_options(self) -> Self:
+        for option, users in self._users().items():
+            is_set = getattr(self, option) != type(self).model_fields[option].default
+            if is_set and set(users).isdisjoint(self.names):
+                needed = " or ".join(map(repr, users))
+                raise ValueError(f"{option} has no effect unless names includes {needed}")
+        if self.seed and self.samples is None:
+            raise ValueError("seed has no effect without samples")
+        return self
+
+    def _users(self) -> dict[str, tuple[str, ...]]:
+        """For each option that is refused where it has no effect, the features that use it."""
+        users = {"orbit_size": ("orbits",), "samples": SAMPLED}
+        return users if self.directed else users | {"weight": WEIGHTED}  # `in_degree` uses it
 
     def columns_of(self, name: str) -> list[str]:
         return [f"wl_{i}" for i in range(self.iterations + 1)] if name == "wl" else [name]
@@ -59,7 +78,7 @@ class FeatureOptions(WlOptions):
     @property
     def weight_in_use(self) -> str | None:
         """`weight`, if any column depends on it."""
-        return self.weight if self.directed or WEIGHTED.intersection(self.names) else None
+        return self.weight if self.directed or set(WEIGHTED).intersection(self.names) else None
 
     def split_features(self) -> dict[str, SplitFeature]:
         """Those of the named features that need a whole graph in one worker, and can be shared."""

@@ -12,12 +12,16 @@ from graphpipe.features.labels import LabelOptions
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.content import Columns, hash_bags
 from graphpipe.graphs.hashing import chain
+from graphpipe.graphs.parts import parts_of
 from graphpipe.kernels.products import Counts, count, dot_products
 from graphpipe.pairwise.method import Block, Cutoffs, Fitted, PairMethod, Ranking
 from graphpipe.texts import TEXT
 
 BLOCK_GRAPHS = 384
 """Keeps a block of products within the processor's cache."""
+PART_NODES = 2**18
+PART_LOAD = 2**22
+"""The nodes and the occurrences to count at once, so that memory does not grow with a batch."""
 
 
 class Occurrences(NamedTuple):
@@ -37,14 +41,32 @@ class Occurrences(NamedTuple):
     """
 
 
+class Vectors(NamedTuple):
+    """For some graphs, sparse vectors whose dot products are the kernel."""
+
+    entries: pa.Table
+    """`graph_id`, `feature` and `value`, graph by graph."""
+    sizes: Ints
+    """The number of entries of each graph."""
+    key: pa.Table
+    """`feature` and `meaning`, for each feature among the entries."""
+
+
 class CountKernel(PairMethod[Counts]):
     prepared_type: ClassVar[Any] = Counts
 
     normalize: bool = False
 
     @abstractmethod
-    def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
-        """What to count in each graph. The batch may be empty."""
+    def occurrences(self, batch: GraphBatch, fitted: Fitted, load: int) -> Occurrences:
+        """What to count in each graph. The batch may be empty, and its `loads` sum to `load`."""
+
+    def loads(self, batch: GraphBatch, fitted: Fitted) -> Ints:
+        """A bound on each graph's occurrences, from a kernel where they can far outnumber nodes.
+
+        It refuses a graph past the kernel's limit.
+        """
+        return batch.sizes
 
     def fit(self, batch: GraphBatch) -> Fitted:
         return {}
@@ -52,7 +74,8 @@ class CountKernel(PairMethod[Counts]):
     def prepare(self, batch: GraphBatch, fitted: Fitted) -> list[Block]:
         return [
             Block(len(counts.self_products), 1e-4 * len(counts.self_products), counts)
-            for counts in _blocks(self.occurrences(batch, fitted))
+            for _, occurrences in self._counted(batch, fitted)
+            for counts in _blocks(occurrences)
         ]
 
     def compare(self, left: Counts, right: Counts) -> Floats:
@@ -70,34 +93,33 @@ class CountKernel(PairMethod[Counts]):
         return Ranking(0.0 - cosines, cosines if self.normalize else products)
 
     def keys(self, batch: GraphBatch, fitted: Fitted) -> Hashes:
-        offsets, features, _, counts = self.occurrences(batch, fitted)
-        if counts is not None:
-            features = chain(features, counts.astype(float, copy=False).view(np.uint64))
-        return hash_bags(offsets, features)
+        return np.concatenate([_hashes(found) for _, found in self._counted(batch, fitted)])
 
     def attributes(self, fitted: Fitted) -> Columns:
         labels = fitted.get("labels", "degree")
         return Columns([] if labels == "degree" else labels, fitted.get("edge_labels", []))
 
-    def feature_vectors(self, batch: GraphBatch, fitted: Fitted) -> pa.Table:
-        """`graph_id`, `feature` and `value`: sparse vectors whose dot products are the kernel."""
-        offsets, features, _, amounts = self.occurrences(batch, fitted)
-        counts = count(offsets, features, amounts)
-        order = np.argsort(counts.graphs, kind="stable")
-        graphs, values = counts.graphs[order], counts.counts[order]
-        if self.normalize:
-            values /= np.sqrt(counts.self_products[graphs])
-        features = counts.features[owners_of(counts.offsets)[order]].view(np.int64)
-        return pa.table(
-            {"graph_id": batch.graph_ids.take(graphs), "feature": features, "value": values}
-        )
+    def vectors(self, batch: GraphBatch, fitted: Fitted) -> Iterator[Vectors]:
+        """The feature vectors of one or more consecutive parts of the batch."""
+        for part, occurrences in self._counted(batch, fitted):
+            counts = count(occurrences.offsets, occurrences.features, occurrences.counts)
+            order = np.argsort(counts.graphs, kind="stable")
+            graphs, values = counts.graphs[order], counts.counts[order]
+            if self.normalize:
+                values /= np.sqrt(counts.self_products[graphs])
+            features = counts.features[owners_of(counts.offsets)[order]].view(np.int64)
+            entries = pa.table(
+                {"graph_id": part.graph_ids.take(graphs), "feature": features, "value": values}
+            )
+            yield Vectors(entries, np.bincount(graphs, minlength=len(part)), _key(occurrences))
 
-    def feature_key(self, batch: GraphBatch, fitted: Fitted) -> pa.Table:
-        """`feature` and `meaning`, for each feature that a graph of the batch holds."""
-        _, features, meanings, counts = self.occurrences(batch, fitted)
-        held = np.arange(len(features)) if counts is None else np.flatnonzero(counts)
-        distinct, firsts = np.unique(features[held].view(np.int64), return_index=True)
-        return pa.table({"feature": distinct, "meaning": meanings(held[firsts]).cast(TEXT)})
+    def _counted(
+        self, batch: GraphBatch, fitted: Fitted
+    ) -> Iterator[tuple[GraphBatch, Occurrences]]:
+        for graphs, _ in parts_of(batch, batch.sizes + 1, PART_NODES):
+            loads = self.loads(graphs, fitted)
+            for part, cut in parts_of(graphs, loads, PART_LOAD):
+                yield part, self.occurrences(part, fitted, int(loads[cut].sum()))
 
 
 class LabelledKernel(CountKernel, LabelOptions):
@@ -123,3 +145,17 @@ def _blocks(occurrences: Occurrences) -> Iterator[Counts]:
         own = offsets[part.start : part.stop + 1]
         listed = slice(own[0], own[-1])
         yield count(own - own[0], features[listed], None if counts is None else counts[listed])
+
+
+def _hashes(occurrences: Occurrences) -> Hashes:
+    offsets, features, _, counts = occurrences
+    if counts is not None:
+        features = chain(features, counts.astype(float, copy=False).view(np.uint64))
+    return hash_bags(offsets, features)
+
+
+def _key(occurrences: Occurrences) -> pa.Table:
+    _, features, meanings, counts = occurrences
+    held = np.arange(len(features)) if counts is None else np.flatnonzero(counts)
+    distinct, firsts = np.unique(features[held].view(np.int64), return_index=True)
+    return pa.table({"feature": distinct, "meaning": meanings(held[firsts]).cast(TEXT)})

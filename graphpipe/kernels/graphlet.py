@@ -43,7 +43,12 @@ class GraphletKernel(CountKernel):
             raise ValueError(f"disconnected = true needs size 3 or 4, but size is {self.size}")
         return self
 
-    def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
+    def fit(self, batch: GraphBatch) -> Fitted:
+        if self.size > 3:
+            Orbits(self.size).check(batch)
+        return {}
+
+    def occurrences(self, batch: GraphBatch, fitted: Fitted, load: int) -> Occurrences:
         shapes = [graphlet.name for graphlet in GRAPHLETS if graphlet.size == self.size]
         shapes += DISCONNECTED[self.size] if self.disconnected else ()
         counts: Floats = np.empty((len(batch), len(shapes)))

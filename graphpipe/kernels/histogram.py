@@ -7,20 +7,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from graphpipe.arrays import Ints
 from graphpipe.features.bins import BINS, unit_bins
 from graphpipe.features.jobs import run_jobs
 from graphpipe.features.orbits import ORBIT_COUNTS
-from graphpipe.features.table import NAMES, FeatureOptions, feature_table
+from graphpipe.features.table import NAMES, WEIGHTED, FeatureOptions, feature_table
 from graphpipe.graphs.attributes import hash_symbols
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.content import Columns
 from graphpipe.graphs.hashing import chain
 from graphpipe.kernels.counts import LabelledKernel, Occurrences
 from graphpipe.pairwise.method import Fitted
-from graphpipe.settings import Names, unknown
+from graphpipe.settings import Names
 from graphpipe.texts import TEXT, join_rows
 
 LABELS = "labels"
@@ -37,22 +37,22 @@ class HistogramKernel(LabelledKernel, FeatureOptions):
     """
 
     name: ClassVar[str] = "histogram"
+    choices: ClassVar[tuple[str, ...]] = (LABELS, *NAMES)
 
     names: Names = Field(default=[LABELS], min_length=1)
     """Node features, and "labels" for the initial labels."""
 
-    @field_validator("names")
-    @classmethod
-    def _known(cls, names: list[str]) -> list[str]:
-        for name in names:
-            if name != LABELS and name not in NAMES:
-                raise ValueError(unknown("feature", name, (LABELS, *NAMES)))
-        return list(dict.fromkeys(names))
+    def _users(self) -> dict[str, tuple[str, ...]]:
+        return super()._users() | {
+            "labels": (LABELS, "wl"),
+            "iterations": ("wl",),
+            "edge_labels": ("wl",),
+            "weight": WEIGHTED,
+            "directed": ("degree", "pagerank"),
+        }
 
     @model_validator(mode="after")
-    def _check_names(self) -> Self:
-        if self.labels != "auto" and not self._uses_labels():
-            raise ValueError(f'labels has no effect unless names includes "{LABELS}" or "wl"')
+    def _check_weight(self) -> Self:
         if self.weight is not None and "degree" in self.names:
             raise ValueError(
                 "a weighted degree is neither an integer nor within [0, 1], so it has no bins; "
@@ -60,17 +60,14 @@ class HistogramKernel(LabelledKernel, FeatureOptions):
             )
         return self
 
-    def _uses_labels(self) -> bool:
-        return LABELS in self.names or "wl" in self.names
-
     def fit(self, batch: GraphBatch) -> Fitted:
         self.check(batch)
-        return super().fit(batch) if self._uses_labels() else {}
+        return super().fit(batch) if LABELS in self.names or "wl" in self.names else {}
 
     def attributes(self, fitted: Fitted) -> Columns:
         return super().attributes(fitted)._replace(weight=self.weight)
 
-    def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
+    def occurrences(self, batch: GraphBatch, fitted: Fitted, load: int) -> Occurrences:
         options = self.settled(fitted)
         columns = dict(_columns(batch, options))
         titles = pa.array(list(columns), TEXT)

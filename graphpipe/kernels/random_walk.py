@@ -34,10 +34,15 @@ class RandomWalkKernel(LabelledKernel):
     steps: int = Field(default=3, ge=0, le=100)
     decay: float = Field(default=0.1, gt=0)
 
-    def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
+    def loads(self, batch: GraphBatch, fitted: Fitted) -> Ints:
+        """A first pass only counts, so that a refusal takes no memory."""
+        labels = self.settled(fitted).label_hashes(batch)
+        return np.diff(self._trace(batch, labels, Sequences.room_for(0)))
+
+    def occurrences(self, batch: GraphBatch, fitted: Fitted, load: int) -> Occurrences:
         options = self.settled(fitted)
-        labels = options.label_hashes(batch)
-        offsets, sequences = self._sequences(batch, labels)
+        labels, sequences = options.label_hashes(batch), Sequences.room_for(load)
+        offsets = self._trace(batch, labels, sequences)
         features, values = _name_and_weigh(sequences, labels, self.decay)
         if not values.max(initial=0) <= MAX_VALUE:
             graph = np.searchsorted(offsets, values.argmax(), side="right") - 1
@@ -47,20 +52,17 @@ class RandomWalkKernel(LabelledKernel):
             )
         return Occurrences(offsets, features, partial(_meanings, batch, options, sequences), values)
 
-    def _sequences(self, batch: GraphBatch, labels: Hashes) -> tuple[Ints, Sequences]:
-        """A first pass only counts, so that a refusal takes no memory."""
+    def _trace(self, batch: GraphBatch, labels: Hashes, found: Sequences) -> Ints:
         codes = pa.array(labels).dictionary_encode().indices.to_numpy().astype(np.int64)
-        offsets = trace(batch.topology, codes, self.steps, Sequences.room_for(0))
+        offsets = trace(batch.topology, codes, self.steps, found)
         if len(offsets) <= len(batch):
             raise InputError(
-                f"random_walk: the walks of {self.steps} steps are too varied to count, at graph "
-                f"{batch.graph_ids[len(offsets) - 1].as_py()!r}. The limits are {MAX_SEQUENCES:,} "
-                f"label sequences for the graphs counted at once, and {MAX_MOVES:,} moves along "
-                'edges for one graph. Lower steps, or choose fewer labels, such as labels="none".'
+                f"random_walk: in graph {batch.graph_ids[len(offsets) - 1].as_py()!r}, the walks "
+                f"of {self.steps} steps are too varied to count. The limits for one graph are "
+                f"{MAX_SEQUENCES:,} label sequences and {MAX_MOVES:,} moves along edges. "
+                'Lower steps, or choose fewer labels, such as labels="none".'
             )
-        sequences = Sequences.room_for(offsets[-1])
-        trace(batch.topology, codes, self.steps, sequences)
-        return offsets, sequences
+        return offsets
 
 
 @compiled

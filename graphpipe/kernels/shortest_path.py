@@ -13,7 +13,7 @@ from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.hashing import chain
 from graphpipe.graphs.pieces import Pieces, components
 from graphpipe.graphs.search import LANES, advance_waves, count_bits, new_waves, start_waves
-from graphpipe.kernels.counts import LabelledKernel, Occurrences
+from graphpipe.kernels.counts import BLOCK_GRAPHS, PART_LOAD, LabelledKernel, Occurrences
 from graphpipe.pairwise.method import Fitted
 from graphpipe.texts import join_rows
 
@@ -26,17 +26,30 @@ class ShortestPathKernel(LabelledKernel):
 
     name: ClassVar[str] = "shortest_path"
 
-    def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
+    def fit(self, batch: GraphBatch) -> Fitted:
+        fitted = super().fit(batch)
+        self._bounds(batch, fitted, MAX_TRIPLES)
+        return fitted
+
+    def loads(self, batch: GraphBatch, fitted: Fitted) -> Ints:
+        return self._bounds(batch, fitted, PART_LOAD // BLOCK_GRAPHS)
+
+    def _bounds(self, batch: GraphBatch, fitted: Fitted, few: int) -> Ints:
+        """The most triples of each graph: its pairs of nodes if `few`, and else a closer bound."""
+        triples = batch.sizes * (batch.sizes - 1)
+        if (is_large := triples > few).any():
+            large = batch[is_large]
+            triples[is_large] = _most_triples(large, self.settled(fitted).label_hashes(large))
+        _refuse_too_many(batch, triples)
+        return triples
+
+    def occurrences(self, batch: GraphBatch, fitted: Fitted, load: int) -> Occurrences:
         options = self.settled(fitted)
         labels = options.label_hashes(batch)
         pieces, depths = components(batch.topology)
         groups = Groups.of(pieces, labels)
-        graphs = batch.node_graphs[pieces.nodes[pieces.offsets[:-1]]]
-        kinds = np.diff(groups.firsts)
-        most = np.minimum(2.0 * depths * kinds**2, pieces.sizes * (pieces.sizes - 1))
-        _refuse_too_many(batch, np.bincount(graphs, most).astype(np.int64))
-        table = np.zeros(((2 * depths + 1) * kinds).max(initial=0), np.int64)
-        offsets, triples, counts = _count_triples(pieces, groups, table, int(most.sum()))
+        table = np.zeros(((2 * depths + 1) * np.diff(groups.firsts)).max(initial=0), np.int64)
+        offsets, triples, counts = _count_triples(pieces, groups, table, load)
         starts, ends, hops = triples.T
 
         def meanings(positions: Ints) -> pa.Array:
@@ -44,7 +57,7 @@ class ShortestPathKernel(LabelledKernel):
             return join_rows(start, " to ", end, " at distance ", hops[positions])
 
         features = chain(chain(labels[starts], labels[ends]), hops.astype(np.uint64))
-        first_pieces = np.searchsorted(graphs, np.arange(len(batch) + 1))
+        first_pieces = np.searchsorted(_graphs_of(batch, pieces), np.arange(len(batch) + 1))
         return Occurrences(offsets[first_pieces], features, meanings, counts)
 
 
@@ -73,6 +86,17 @@ class Groups(NamedTuple):
         kinds[members] = owners_of(offsets) - firsts[owners]
         places = members - pieces.offsets[owners]
         return cls(firsts, offsets, places, pieces.nodes[members[is_first]], kinds)
+
+
+def _graphs_of(batch: GraphBatch, pieces: Pieces) -> Ints:
+    return batch.node_graphs[pieces.nodes[pieces.offsets[:-1]]]
+
+
+def _most_triples(batch: GraphBatch, labels: Hashes) -> Ints:
+    pieces, depths = components(batch.topology)
+    kinds = np.diff(Groups.of(pieces, labels).firsts)
+    most = np.minimum(2.0 * depths * kinds**2, pieces.sizes * (pieces.sizes - 1))
+    return np.bincount(_graphs_of(batch, pieces), most, len(batch)).astype(np.int64)
 
 
 def _refuse_too_many(batch: GraphBatch, triples: Ints) -> None:

@@ -14,7 +14,7 @@ from graphpipe.compiled import compiled, inlined
 from graphpipe.graphs.batch import Topology
 
 MAX_SEQUENCES = 30_000_000
-"""For a batch. Each takes about 80 bytes until its kernel is done."""
+"""For a graph. Counting takes about 80 bytes for each."""
 MAX_MOVES = 1_000_000_000
 """For a graph. A move takes the walks of one sequence over one edge."""
 
@@ -85,7 +85,7 @@ def trace(graphs: Topology, labels: Ints, steps: int, found: Sequences) -> Ints:
                 height = _push(stack, height, front, reached, labels, sequence, taken)
                 moves += moved
             sequence += 1
-            if sequence > MAX_SEQUENCES or moves > MAX_MOVES:
+            if sequence - offsets[graph] > MAX_SEQUENCES or moves > MAX_MOVES:
                 return offsets[: graph + 1]
         offsets[graph + 1] = sequence
     return offsets

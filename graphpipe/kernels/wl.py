@@ -21,7 +21,7 @@ class WlKernel(LabelledKernel, WlOptions):
 
     name: ClassVar[str] = "wl"
 
-    def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
+    def occurrences(self, batch: GraphBatch, fitted: Fitted, load: int) -> Occurrences:
         options = self.settled(fitted)
         labels = np.column_stack(wl_labels(batch, options))
         meanings = partial(_meanings, batch, options, labels)

@@ -24,8 +24,8 @@ class WlOaKernel(WlKernel):
 
     name: ClassVar[str] = "wl_oa"
 
-    def occurrences(self, batch: GraphBatch, fitted: Fitted) -> Occurrences:
-        offsets, labels, label_meanings, _ = super().occurrences(batch, fitted)
+    def occurrences(self, batch: GraphBatch, fitted: Fitted, load: int) -> Occurrences:
+        offsets, labels, label_meanings, _ = super().occurrences(batch, fitted, load)
         ranks = _ranks(offsets, labels)
 
         def meanings(positions: Ints) -> pa.Array:

@@ -136,7 +136,6 @@ def test_weights_need_a_rule_for_repeats_and_disagreement(read, column, src, dst
     batch = read(src, dst, column, values)
     with pytest.raises(graphpipe.GraphpipeError, match=f"'g'.* 1 to 2 {problem}") as stop:
         FeatureOptions(weight=column).check(batch)
-    FeatureOptions(weight=column, names=["triangles"]).check(batch)
     pasted = tomllib.loads(str(stop.value).split("\n\n")[1])["input"]
     assert degrees(read(src, dst, column, values, **pasted), column) == [[200, 200]]
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from graphpipe.kernels import KERNELS
+from graphpipe import kernel_features
 
 
 def dot_products(bags):
@@ -30,8 +30,6 @@ def grakel_walks(graphs, steps=3, decay=0.1):
 
 def explained(method, batch, **options):
     """The first graph's feature vector, by what its features mean."""
-    kernel = KERNELS[method].parse(options)
-    fitted = kernel.fit(batch)
-    key = dict(zip(*kernel.feature_key(batch, fitted).to_pydict().values(), strict=True))
-    rows = kernel.feature_vectors(batch[0], fitted).to_pylist()
-    return {key[row["feature"]]: row["value"] for row in rows}
+    vectors, key = kernel_features(batch, method, **options)
+    row = zip(key["meaning"].to_pylist(), vectors.toarray()[0], strict=True)
+    return {meaning: value for meaning, value in row if value}

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from graphpipe import GraphpipeError, pairwise_kernels
+from graphpipe.kernels.graphlet import GraphletKernel
 from tests.builders import C, K, P, batch_of, random_graphs, union
 from tests.features.orbit_peers import igraph_graphlets
 from tests.kernels.peers import dot_products, explained
@@ -93,3 +94,10 @@ def test_totals_past_64_bits_stay_exact():
 def test_bad_options_are_refused(options, message):
     with pytest.raises(GraphpipeError, match=message):
         pairwise_kernels(batch_of(K(3)), method="graphlet", **options)
+
+
+def test_fitting_refuses_a_graph_whose_counts_could_overflow():
+    batch = batch_of(K(3), nx.star_graph(121_978))
+    assert GraphletKernel(size=4).fit(batch) == {}
+    with pytest.raises(GraphpipeError, match=r"graph 1, .*could overflow"):
+        GraphletKernel(size=5).fit(batch)

@@ -77,6 +77,10 @@ def test_directions_add_degrees_only_where_the_degree_is_named():
     [
         ({"names": "degre"}, "did you mean 'degree'"),
         ({"names": "degree", "labels": "none"}, "labels has no effect"),
+        ({"names": "core", "weight": "mass", "directed": True}, "weight has no effect"),
+        ({"names": "core", "directed": True}, "directed has no effect"),
+        ({"samples": 3}, "samples has no effect"),
+        ({"iterations": 2}, "iterations has no effect"),
         ({"names": "degree", "weight": "mass"}, "weighted degree"),
         ({"labels": "colour"}, "attribute of nodes 'colour'"),
     ],

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from graphpipe import pairwise_kernels
+from graphpipe import kernel_features, pairwise_kernels
+from graphpipe.graphs import parts
 from graphpipe.kernels import KERNELS, counts
 from tests.builders import batch_of, random_graphs, relabelled
 
@@ -29,6 +30,11 @@ pytestmark = [
 @pytest.fixture
 def kernel(method, options, normalize):
     return partial(pairwise_kernels, method=method, normalize=normalize, **options)
+
+
+@pytest.fixture
+def features(method, options, normalize):
+    return partial(kernel_features, method=method, normalize=normalize, **options)
 
 
 @pytest.fixture
@@ -69,6 +75,21 @@ def test_a_block_is_a_slice_of_the_whole_to_the_last_bit(kernel, batch, block_gr
     assert_array_equal(kernel(batch[train]), whole[train][:, train])
 
 
+def test_parts_and_threads_change_nothing(kernel, features, counter, batch, monkeypatch):
+    def results(n_jobs):
+        vectors, key = features(batch, n_jobs=n_jobs)
+        keys = counter.keys(batch, counter.fit(batch))
+        return kernel(batch, n_jobs=n_jobs), keys, vectors.toarray(), *key.columns
+
+    expected = results(1)
+    monkeypatch.setattr(parts, "ROWS_FOR_A_THREAD", 1)
+    monkeypatch.setattr(counts, "PART_NODES", 80)
+    monkeypatch.setattr(counts, "PART_LOAD", 50)
+    assert len(list(counter.vectors(batch, counter.fit(batch)))) > 4
+    for actual, whole in zip(results(3), expected, strict=True):
+        assert_array_equal(actual, whole)
+
+
 def test_a_copy_of_a_graph_is_as_similar_as_the_graph_itself(kernel, batch):
     busiest = np.diff(batch.slot_offsets[batch.node_offsets]).argsort()[-10:]
     assert_array_equal(kernel(batch[busiest], batch[busiest]), kernel(batch[busiest]))
@@ -78,27 +99,22 @@ def test_a_graph_without_features_is_similar_only_to_itself(kernel, normalize, b
     assert_array_equal(kernel(batch[[0, 0, 5]])[0], [normalize, 0, 0])
 
 
-def test_dot_products_of_feature_vectors_are_the_matrix(kernel, counter, batch):
-    table = counter.feature_vectors(batch, counter.fit(batch))
-    graphs, features, values = (column.to_numpy() for column in table.columns)
-    distinct, columns = np.unique(features, return_inverse=True)
-    vectors = np.zeros((len(batch), len(distinct)))
-    vectors[graphs, columns] = values
-    assert np.count_nonzero(vectors) == len(table)
+def test_dot_products_of_feature_vectors_are_the_matrix(kernel, features, batch):
+    sparse, _ = features(batch)
+    vectors = sparse.toarray()
+    assert np.count_nonzero(vectors) == sparse.nnz
+    assert vectors.any(axis=0).all()
     expected, featureless = kernel(batch), ~vectors.any(axis=1)
     expected[featureless, featureless] = 0
     assert_allclose(vectors @ vectors.T, expected, rtol=1e-12)
 
 
-def test_the_key_explains_each_feature_once_whatever_the_batch(counter, graphs, batch):
-    fitted = counter.fit(batch)
-
+def test_the_key_explains_each_feature_once_whatever_the_batch(features, graphs, batch):
     def key_of(part):
-        return [tuple(row.values()) for row in counter.feature_key(part, fitted).to_pylist()]
+        return [tuple(row.values()) for row in features(part)[1].to_pylist()]
 
-    features, meanings = zip(*key_of(batch), strict=True)
-    held = counter.feature_vectors(batch, fitted)["feature"].to_pylist()
-    assert sorted(features) == sorted(set(held))
+    names, meanings = zip(*key_of(batch), strict=True)
+    assert list(names) == sorted(set(names))
     assert all(meanings)
     assert len(set(meanings)) == len(meanings)
     renamed = batch_of(*(relabelled(graph, 0) for graph in graphs))
@@ -109,7 +125,7 @@ def test_the_key_explains_each_feature_once_whatever_the_batch(counter, graphs, 
 def test_empty_input_gives_typed_empty_tables(kernel, counter, batch, positions):
     empty = batch[np.array(positions, int)]
     fitted = counter.fit(empty)
-    vectors, key = counter.feature_vectors(empty, fitted), counter.feature_key(empty, fitted)
+    [(vectors, _, key)] = counter.vectors(empty, fitted)
     assert len(vectors) == len(key) == 0
     assert vectors.schema == pa.schema(
         {"graph_id": pa.int64(), "feature": pa.int64(), "value": pa.float64()}

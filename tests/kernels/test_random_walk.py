@@ -1,3 +1,4 @@
+import tracemalloc
 from collections import Counter
 from fractions import Fraction
 
@@ -7,6 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from graphpipe import GraphpipeError, pairwise_kernels
+from graphpipe.kernels.random_walk import RandomWalkKernel
+from graphpipe.kernels.walks import MAX_SEQUENCES
 from tests.builders import K, P, batch_of, labelled, random_graphs
 from tests.kernels.peers import dot_products, explained, grakel_walks
 from tests.oracles import as_grakel
@@ -77,6 +80,20 @@ def test_thousands_of_labels_on_a_sparse_graph():
 def test_sequences_past_a_limit_are_refused_with_the_graph_and_the_remedy(labels, steps):
     with pytest.raises(GraphpipeError, match=r"graph 1\b.*Lower steps"):
         walk_kernel(K(2), labelled(K(len(labels)), labels), steps=steps)
+
+
+def test_a_collection_may_pass_the_limit_of_one_graph_in_bounded_memory():
+    sequences = 20 * (1 + 19 + 19**2 + 19**3)
+    copies = np.zeros(MAX_SEQUENCES // sequences + 2, int)
+    batch, method = batch_of(labelled(K(20), map(str, range(20))))[copies], RandomWalkKernel()
+    fitted = method.fit(batch)
+    alone = method.keys(batch[0], fitted)
+    tracemalloc.start()
+    keys = method.keys(batch, fitted)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert_array_equal(keys, alone[copies])
+    assert peak < 16 * MAX_SEQUENCES
 
 
 def test_overflow_is_refused():

@@ -8,6 +8,7 @@ import graphpipe
 from graphpipe.errors import InputError
 from graphpipe.kernels.shortest_path import ShortestPathKernel
 from tests.builders import C, K, P, batch_of, labelled, random_graphs, union
+from tests.kernels.peers import explained
 from tests.oracles import as_grakel
 
 
@@ -60,11 +61,7 @@ def test_equals_grakel():
 
 
 def test_the_key_names_each_triple():
-    batch, method = batch_of(labelled(P(3), "aab")), ShortestPathKernel()
-    fitted = method.fit(batch)
-    key = dict(zip(*method.feature_key(batch, fitted).to_pydict().values(), strict=True))
-    vector = method.feature_vectors(batch, fitted).to_pylist()
-    assert {key[row["feature"]]: row["value"] for row in vector} == {
+    assert explained("shortest_path", batch_of(labelled(P(3), "aab"))) == {
         "(label=a) to (label=a) at distance 1": 2,
         "(label=a) to (label=b) at distance 1": 1,
         "(label=b) to (label=a) at distance 1": 1,
@@ -76,10 +73,17 @@ def test_the_key_names_each_triple():
 def test_pairs_are_counted_without_being_listed():
     leaves = 20_000
     batch, method = batch_of(nx.star_graph(leaves)), ShortestPathKernel()
-    counts = method.occurrences(batch, method.fit(batch)).counts
+    fitted = method.fit(batch)
+    [load] = method.loads(batch, fitted)
+    counts = method.occurrences(batch, fitted, load).counts
+    assert load < 20
     assert sorted(counts) == [leaves, leaves, leaves * (leaves - 1)]
 
 
-def test_too_many_triples_are_refused():
+def test_too_many_triples_are_refused_by_fitting_and_by_counting():
+    batch = batch_of(labelled(K(2), [0, 1]), labelled(P(10_000), range(10_000)))
+    method = ShortestPathKernel()
     with pytest.raises(InputError, match="Graph 1 has so many distinct labels"):
-        kernel(labelled(K(2), [0, 1]), labelled(P(10_000), range(10_000)))
+        method.fit(batch)
+    with pytest.raises(InputError, match="Graph 1 has so many distinct labels"):
+        method.prepare(batch, method.fit(batch[0]))

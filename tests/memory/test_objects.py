@@ -1,4 +1,6 @@
 from dataclasses import replace
+from datetime import date
+from itertools import permutations
 
 import networkx as nx
 import numpy as np
@@ -10,6 +12,7 @@ from graphpipe import (
     from_networkx,
     from_scipy,
     node_features,
+    pairwise_distances,
     pairwise_kernels,
     read_graphs,
 )
@@ -94,6 +97,43 @@ def test_python_values_become_attributes():
     }
     declared = from_networkx(graph, attributes={"nodes": {"age": "numeric"}})
     assert values(declared.node_attributes) == {"age": [3, 4]}
+
+
+def test_a_label_means_the_same_beside_any_other():
+    labels = [(6, 0), (6, 0.5), ("6", 0), (True, 0), {"a": 1}, {"a": 2}, {3}, date(2020, 1, 1)]
+    labels += [True, 1, 1e-7, 1e16, 2**70, np.float32(0.1), "C"]
+
+    def hashes(*chosen):
+        graphs = from_networkx([labelled(P(1), [label]) for label in chosen])
+        return node_features(graphs, "wl", labels="label", iterations=0)["wl_0"].to_pylist()
+
+    alone = [hashes(label)[0] for label in labels]
+    assert len(set(alone)) == len(labels)
+    for i, j in permutations(range(len(labels)), 2):
+        assert hashes(labels[i], labels[j]) == [alone[i], alone[j]], (labels[i], labels[j])
+    assert hashes([6.0, 0], np.array([6, 0]), (np.int8(6), 0)) == [alone[0]] * 3
+
+
+def test_a_float_in_another_graph_leaves_tuple_labels_alone():
+    x, y = labelled(P(2), [(6, 0), (8, 1)]), labelled(P(2), [(6, 0.5), (8, 1)])
+    kernel = pairwise_kernels(from_networkx([x, y]), from_networkx(x), "histogram")
+    assert kernel.tolist() == [[2], [1]]
+
+
+def test_weighted_settles_whether_matrices_have_weights():
+    ones = 1 - np.eye(2)
+    train, bare, kept = (
+        from_scipy([ones, 2 * ones]),
+        from_scipy(ones),
+        from_scipy(ones, weighted=True),
+    )
+    assert pairwise_distances(kept, train).tolist() == pairwise_distances(train)[:1].tolist()
+    assert node_features(kept, "degree", weight="weight")["degree"].to_pylist() == [1, 1]
+    assert_same(from_scipy(np.array([[0, 2], [3, 0]]), weighted=False), bare)
+    with pytest.raises(GraphpipeError, match="weighted=True"):
+        pairwise_distances(bare, train)
+    with pytest.raises(GraphpipeError, match="weighted=True"):
+        node_features(bare, "degree", weight="weight")
 
 
 def test_one_graph_splits_into_components():

@@ -65,6 +65,12 @@ def test_kernels(options, frames, folder):
     assert np.array_equal(matrix_of(pairs), expected)
 
 
+def test_top_k_gives_the_neighbors(frames, folder):
+    rows = graphpipe.spark.pairwise_distances(**frames, top_k=2).sort("graph_id", "rank")
+    expected = graphpipe.nearest_neighbors(read_graphs(folder), top_k=2)
+    assert [row.asDict() for row in rows.collect()] == expected.to_pylist()
+
+
 def test_feature_vectors_give_the_kernel(frames, folder):
     rows = graphpipe.spark.pairwise_kernels(frames["nodes"], frames["edges"], features=True)
     vectors = matrix_of(rows, "feature")
@@ -95,6 +101,14 @@ def test_mistakes_are_named_and_leave_no_files(spark, frames, tmp_path, monkeypa
         graphpipe.spark.pairwise_kernels(None, edges, iteration=1, scratch=tmp_path)
     with pytest.raises(GraphpipeError, match="nodes must be a DataFrame"):
         graphpipe.spark.pairwise_kernels({"id": [1]}, edges, scratch=tmp_path)
+    with pytest.raises(GraphpipeError, match=r"^No graphs in the input;"):
+        graphpipe.spark.node_features(None, edges.limit(0), scratch=tmp_path)
+    with pytest.raises(GraphpipeError, match=r'out of names, .* set engine = "partition"'):
+        graphpipe.spark.node_features(None, edges, "closeness", max_graph_rows=1, scratch=tmp_path)
+    with pytest.raises(GraphpipeError, match=r"^random_walk: graph \d has too many walks"):
+        graphpipe.spark.pairwise_kernels(
+            None, edges, "random_walk", decay=1e99, features=True, scratch=tmp_path
+        )
     assert not list(tmp_path.iterdir())
     monkeypatch.setattr(spark.sparkContext, "master", "yarn")
     with pytest.raises(GraphpipeError, match=r"On a cluster .* give scratch"):

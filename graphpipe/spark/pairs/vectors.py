@@ -1,20 +1,19 @@
 """A kernel's sparse feature vectors, and the key that says what each feature means."""
 
-from collections.abc import Iterator
+from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from pyspark import RDD
 
-from graphpipe.arrays import cut_by_weight
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.graphs.pack import distinct_rows
 from graphpipe.kernels.counts import CountKernel
 from graphpipe.pairwise.method import Fitted
 from graphpipe.spark.exchange import Part, exchange
-from graphpipe.spark.tasks import collect, numbered
-from graphpipe.storage.publish import Staging
+from graphpipe.spark.tasks import collect, numbered, spread_files
+from graphpipe.storage.publish import Staging, read_part
 
-PART_NODES = 200_000
 KEY = pa.schema({"feature": pa.int64(), "meaning": pa.large_string()})
 
 
@@ -25,14 +24,16 @@ def write_vectors(
     name: str,
     staging: Staging,
 ) -> None:
-    def parts_of(batch: GraphBatch) -> Iterator[GraphBatch]:
-        return (batch[part] for part in cut_by_weight(batch.sizes + 1, PART_NODES))
-
-    def write_features(item: tuple[int, GraphBatch]) -> None:
+    def write_features(item: tuple[int, GraphBatch]) -> list[Path]:
+        """Each part's key waits in a file, until all are merged."""
         bucket, batch = item
-        for index, graphs in enumerate(parts_of(batch)):
-            vectors = kernel.feature_vectors(graphs, fitted)
-            staging.write_part(f"features/part-{bucket:05}-{index}", vectors)
+        keys = []
+        for index, vectors in enumerate(kernel.vectors(batch, fitted) if len(batch) else ()):
+            staging.write_part(f"features/part-{bucket:05}-{index}", vectors.entries)
+            keys.append(staging.scratch / f"key-{bucket}-{index}.parquet")
+            with staging.writing(keys[-1]) as unfinished:
+                pq.write_table(vectors.key, unfinished)
+        return keys
 
     def write_key(item: tuple[int, dict[str, pa.Table]]) -> None:
         bucket, tables = item
@@ -40,8 +41,8 @@ def write_vectors(
             key = distinct_rows(tables["key"]).sort_by("feature")
             staging.write_part(f"key/part-{bucket:05}", key)
 
-    collect(f"Computing {name}/features", batches, write_features)
-    parts = batches.values().flatMap(parts_of)
-    keys = parts.map(lambda graphs: Part("key", kernel.feature_key(graphs, fitted).cast(KEY)))
+    written = collect(f"Computing {name}/features", batches, write_features)
+    files = spread_files(batches.context, [file for keys in written for file in keys])
+    keys = files.map(lambda file: Part("key", read_part(file).cast(KEY)))
     merged = exchange(keys, {"key": ["feature"]}, {"key": KEY}, batches.getNumPartitions())
     collect(f"Computing {name}/key", numbered(merged), write_key)
