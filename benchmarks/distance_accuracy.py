@@ -3,7 +3,8 @@
 python -m benchmarks.distance_accuracy [DATA_SET ...]
 
 On the IAM data sets, train is the reference and gives the fitted values. Validation chooses k, the
-settings and the method, and the test split is scored only after that. Other data sets, which are
+settings and the method; to lessen the noise in that choice, it is scored against train and train
+against it. The test split is scored only after that. Other data sets, which are
 names of TUDatasets or paths, are cross-validated with the defaults.
 
 Ties: of equally near graphs the one with the smaller id counts first, and of classes with equally
@@ -12,6 +13,7 @@ one whose settings score best over all k wins, then the smaller k, then the earl
 """
 
 import sys
+from itertools import permutations
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -66,7 +68,7 @@ class Choice(NamedTuple):
     options: dict
     k: int
     hits: int
-    """The validation graphs that it classifies rightly."""
+    """The validation graphs that it classifies rightly from train, and the other way round."""
     hits_over_all_k: int
 
     def merit(self):
@@ -89,7 +91,8 @@ def score(graphs, train, method, options):
 
 
 def choose_k(validation, train, method, options):
-    hits = score(validation, train, method, options)
+    there, back = (score(*pair, method, options) for pair in permutations([validation, train]))
+    hits = {k: there[k] + back[k] for k in KS}
     k = max(hits, key=hits.get)
     return Choice(options, k, hits[k], sum(hits.values()))
 
@@ -124,7 +127,7 @@ def held_out_rows(name):
             f"**{method}**" if method == picked else method,
             f"{accuracy(method, plain[method]):.2f} (k={plain[method].k})",
             f"{reached:.2f}",
-            f"{100 * choice.hits / len(validation):.2f}",
+            f"{100 * choice.hits / (len(validation) + len(train)):.2f}",
             ", ".join(f"{key}={value}" for key, value in {"k": choice.k, **choice.options}.items()),
             goal,
         ]

@@ -75,11 +75,6 @@ class FeatureOptions(WlOptions):
         named = [column for name in self.names for column in self.columns_of(name)]
         return [*named, "in_degree", "out_degree"] if self.directed else named
 
-    @property
-    def weight_in_use(self) -> str | None:
-        """`weight`, if any column depends on it."""
-        return self.weight if self.directed or set(WEIGHTED).intersection(self.names) else None
-
     def split_features(self) -> dict[str, SplitFeature]:
         """Those of the named features that need a whole graph in one worker, and can be shared."""
         features: dict[str, Callable[[], SplitFeature]] = {
@@ -91,7 +86,7 @@ class FeatureOptions(WlOptions):
 
     def check(self, batch: GraphBatch) -> None:
         """Refuse unknown or unfit columns, and graphs past a limit. The batch may be empty."""
-        weights_of(batch, self.weight_in_use, self.directed)
+        weights_of(batch, self.weight, self.directed)
         if "wl" in self.names:
             self.label_columns(batch)
             self.edge_label_columns(batch)
@@ -106,7 +101,7 @@ def feature_table(
 
     `tallies` has the finished sums of the split features.
     """
-    weights = weights_of(batch, options.weight_in_use, options.directed)
+    weights = weights_of(batch, options.weight, options.directed)
     triangles = cache(lambda: count_triangles(batch.topology))
 
     def degrees(of_slots: Amounts | None) -> Floats | Ints:

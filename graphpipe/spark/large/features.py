@@ -34,7 +34,7 @@ def write_features(
     """Write parts like those of the other route. `empty` has the input's columns and types."""
     with tuned_for_iteration(spark, shards.nodes.getNumPartitions()):
         labels = options if "wl" in options.names else NO_LABELS
-        frame = build_frame(spark, shards, labels, options.weight_in_use, options.directed)
+        frame = build_frame(spark, shards, labels, options.weight, options.directed)
         _write(
             _feature_rows(frame, empty, options),
             frame.graph_ids,
