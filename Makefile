@@ -31,6 +31,8 @@ bench: java .venv/has-dev
 bench-full: java .venv/has-dev
 	$(BIN)/python -m benchmarks.features email-Enron
 	$(BIN)/python -m benchmarks.routes
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.distance_accuracy
 	$(BIN)/python -m benchmarks.community_scale
 	$(BIN)/python -m benchmarks.community_accuracy
 

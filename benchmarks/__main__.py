@@ -1,18 +1,12 @@
 """`make bench`: every quick benchmark, on its usual data."""
 
-from benchmarks import (
-    classical,
-    features,
-    first_run,
-    heom,
-    jobs,
-    kernels,
-    orbits,
-    qdgcn,
-    shortest_path,
-)
+from importlib import import_module
+
+from benchmarks import first_run
 from benchmarks.timing import print_rows
 
-for benchmark in (features, orbits, kernels, shortest_path, heom, classical, qdgcn, jobs):
-    print_rows(benchmark.rows())
+TABLES = "features orbits kernels shortest_path heom edit top_k classical qdgcn jobs"
+
+for name in TABLES.split():
+    print_rows(import_module(f"benchmarks.{name}").rows())
 first_run.main()

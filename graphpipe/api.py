@@ -48,7 +48,7 @@ def node_features(
     graphs: GraphBatch, names: Sequence[str] = DEFAULT_NAMES, *, n_jobs: int = -1, **options: Any
 ) -> pa.Table:
     """A table with a row for each node. The options are the keys of `[features]`."""
-    _check_collections(graphs)
+    check_collections(graphs)
     settings = FeatureOptions.parse({"names": names, **options})
     threads = thread_count(n_jobs)
     if split := settings.split_features():
@@ -75,7 +75,7 @@ def kernel_features(
     graphs: GraphBatch, method: str = DEFAULT_KERNEL, *, n_jobs: int = -1, **options: Any
 ) -> tuple[csr_array, pa.Table]:
     """A sparse row for each graph, whose dot products are the kernel, and a key to the columns."""
-    _check_collections(graphs)
+    check_collections(graphs)
     kernel = choose_method(KERNELS, method, options)
     fitted, threads = kernel.fit_whole(graphs), thread_count(n_jobs)
     shares = each_part(lambda part, _: list(kernel.vectors(part, fitted)), graphs, threads)
@@ -134,7 +134,7 @@ def nearest_neighbors(
     The columns are `graph_id`, `rank`, `other_id` and `value`. Ties go to the smaller id, and
     kernels rank by their normalised value.
     """
-    _check_collections(graphs, graphs if other is None else other)
+    check_collections(graphs, graphs if other is None else other)
     if not isinstance(top_k, Integral) or top_k < 1:
         raise ConfigError(f"top_k is a number of neighbours, from 1, but got {top_k!r}")
     refuse_unnamed(other is None and graphs.unnamed)
@@ -143,7 +143,7 @@ def nearest_neighbors(
 
 
 def _matrix(measure: Measure, graphs: GraphBatch, other: GraphBatch | None, n_jobs: int) -> Floats:
-    _check_collections(graphs, graphs if other is None else other)
+    check_collections(graphs, graphs if other is None else other)
     if other is None:
         refuse_unnamed(graphs.unnamed)
         other = graphs
@@ -152,7 +152,7 @@ def _matrix(measure: Measure, graphs: GraphBatch, other: GraphBatch | None, n_jo
     return square() if graphs is other else reference.compare(graphs, threads)
 
 
-def _check_collections(*collections: object) -> None:
+def check_collections(*collections: object) -> None:
     for graphs in collections:
         if not isinstance(graphs, GraphBatch):
             raise ConfigError(

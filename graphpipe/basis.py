@@ -1,12 +1,12 @@
 """The stored results that a kernel or a distance builds on: its reference, and its last run."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from graphpipe.config import DistanceKernelConfig, Lineage, PairsConfig
 from graphpipe.errors import ConfigError
-from graphpipe.pairwise.method import Fitted, PairMethod
+from graphpipe.pairwise.method import Fitted, Method, PairMethod
 from graphpipe.storage.collection import GRAPHS
 from graphpipe.storage.manifest import MANIFEST, Manifest, digest
 
@@ -27,6 +27,24 @@ class Stored(NamedTuple):
     def parts(self, table: str) -> list[Path]:
         return self.manifest.parts(self.folder, table)
 
+    def method_for(self, asked: Method) -> Method:
+        """With this result's options, which those that were set may not contradict."""
+        if changes := self.changes_to(asked, asked.model_fields_set):
+            raise ConfigError(
+                f"The options differ from those of {self.folder} ({changes}). Leave them out."
+            )
+        fields = type(asked).model_fields
+        stored = {key: value for key, value in self.manifest.config.items() if key in fields}
+        return asked.parse(dict(asked) | stored)  # which keeps the limits that were asked for
+
+    def changes_to(self, method: PairMethod[Any], keys: Collection[str] | None = None) -> str:
+        """How the method, in these options or in all, differs from this result's."""
+        config = self.manifest.config
+        if config.get("method") != method.name:
+            return f"method from {config.get('method')} to {method.name}"
+        options = {k: v for k, v in method.describe().items() if keys is None or k in keys}
+        return "; ".join(_differences(config, config | options))
+
 
 class Basis(NamedTuple):
     section: PairsConfig
@@ -39,7 +57,11 @@ class Basis(NamedTuple):
         """The fitted values that are not up to this run's graphs."""
         if self.reference:
             return self.reference.manifest.fitted
-        if self.section.pin_fit and self.previous and not self._other_options(self.previous):
+        if (
+            self.section.pin_fit
+            and self.previous
+            and not self.previous.changes_to(self.section.method)
+        ):
             return self.previous.manifest.fitted
         return None
 
@@ -59,7 +81,7 @@ class Basis(NamedTuple):
         folder, stored = self.previous
         if stored.package_version != planned.package_version:
             return f"graphpipe {stored.package_version} computed it"
-        if changes := self._other_options(self.previous):
+        if changes := self.previous.changes_to(self.section.method):
             return changes
         for key in ("top_k", "pairs", "reference_identity"):
             if stored.config.get(key) != planned.config.get(key):
@@ -70,12 +92,6 @@ class Basis(NamedTuple):
             return f"{damaged[0]} is missing or damaged"
         return None
 
-    def _other_options(self, stored: Stored) -> str:
-        method = self.section.method
-        if stored.manifest.config.get("method") != method.name:
-            return f"its method is {stored.manifest.config.get('method')}"
-        return "; ".join(_differences(_stored_method(method, stored).describe(), method.describe()))
-
 
 def find_basis(section: PairsConfig, name: str, folder: Path) -> Basis:
     """For the result `name`, such as "distances/heom", which is to stand in `folder`."""
@@ -85,8 +101,8 @@ def find_basis(section: PairsConfig, name: str, folder: Path) -> Basis:
     reference = _find(section.reference, name, must_exist=True)
     if reference is None:
         raise ConfigError(f"reference: {section.reference} holds no {name}")
-    _check_reference(reference, section.method, folder)
-    method = _stored_method(section.method, reference)
+    _check_reference(reference, folder)
+    method = reference.method_for(section.method)
     return Basis(section.model_copy(update={"method": method}), reference, previous)
 
 
@@ -122,29 +138,14 @@ def _find(path: Path, name: str, must_exist: bool) -> Stored | None:
     return None
 
 
-def _check_reference(reference: Stored, method: PairMethod[Any], folder: Path) -> None:
-    path, manifest = reference
-    problem = None
-    if path == folder:
-        problem = "this run would replace it. Choose another output"
-    elif manifest.config.get("method") != method.name:
-        problem = f"its method is {manifest.config.get('method')}, not {method.name}"
-    elif not reference.parts(GRAPHS) or manifest.damaged_files(path):
-        problem = "it does not hold its graphs whole. Run its stage again"
-    else:
-        given = {k: v for k, v in method.describe().items() if k in method.model_fields_set}
-        stored = _stored_method(method, reference).describe()
-        if changes := "; ".join(_differences(stored, stored | given)):
-            problem = f"the options differ from its own ({changes}). Leave them out to take those"
-    if problem:
-        raise ConfigError(f"{path} cannot be the reference: {problem}.")
-
-
-def _stored_method(method: PairMethod[Any], stored: Stored) -> PairMethod[Any]:
-    """With the stored options. Limits, which manifests do not hold, stay as they are."""
-    fields = type(method).model_fields
-    limits = {key: getattr(method, key) for key, field in fields.items() if field.exclude}
-    return method.parse({k: v for k, v in stored.manifest.config.items() if k in fields} | limits)
+def _check_reference(reference: Stored, folder: Path) -> None:
+    if reference.folder == folder:
+        raise ConfigError(f"{folder} cannot be the reference: this run would replace it")
+    if not reference.parts(GRAPHS) or reference.manifest.damaged_files(reference.folder):
+        raise ConfigError(
+            f"{reference.folder} cannot be the reference: it does not hold its graphs whole. "
+            "Run its stage again, with pairs."
+        )
 
 
 def _differences(old: Any, new: Any, path: str = "") -> Iterator[str]:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from graphpipe.api import _check_collections
-from graphpipe.basis import Stored, _differences, _stored_method
+from graphpipe.api import check_collections
+from graphpipe.basis import Stored
 from graphpipe.distances import DISTANCES
 from graphpipe.distances.base import NO_NODE, Distance
 from graphpipe.errors import ConfigError, InputError
@@ -49,7 +49,7 @@ def match(
     OUTPUT/distances/NAME, the method, options and fitted values are that result's; if it was
     scored against a reference, `b` is a graph of the reference.
     """
-    _check_collections(graphs)
+    check_collections(graphs)
     if stored is None:
         distance = choose_method(DISTANCES, method or DEFAULT_DISTANCE, options)
         return match_graphs(graphs, a, b, distance, None, None)
@@ -72,14 +72,7 @@ def match_stored(
     graphs: GraphBatch, a: GraphId, b: GraphId, given: Distance[Any], result: Stored
 ) -> Matching:
     """By the result's own method. The given one may set limits, and must agree with the rest."""
-    config = result.manifest.config
-    asked = given.model_dump(mode="json", exclude_unset=True) | {"method": given.name}
-    if changes := "; ".join(_differences(config, config | asked)):
-        raise ConfigError(
-            f"The options differ from those of {result.folder} ({changes}). Leave them out."
-        )
-    distance = _stored_method(given, result)
-    assert isinstance(distance, Distance)
+    distance = result.method_for(given)
     return match_graphs(graphs, a, b, distance, result.manifest.fitted, result.reference)
 
 

@@ -10,11 +10,10 @@ from graphpipe.arrays import Floats
 from graphpipe.distances import DISTANCES
 from graphpipe.errors import ConfigError
 from graphpipe.graphs.batch import GraphBatch
-from graphpipe.graphs.parts import each_part
 from graphpipe.kernels import KERNELS
 from graphpipe.kernels.from_distance import DistanceKernel, median_gamma, similarity
 from graphpipe.kernels.spectrum import Repair, repaired
-from graphpipe.pairwise.matrix import compare_blocks
+from graphpipe.pairwise.matrix import compare_blocks, prepare_blocks
 from graphpipe.pairwise.method import Block, Fitted, PairMethod, choose_method
 from graphpipe.storage.keywords import remedy_for_no_weight
 
@@ -43,7 +42,7 @@ class Reference(NamedTuple):
                 'repair="clip" changes every value, so it serves a square matrix only. '
                 'With "shift", other graphs can be compared too.'
             )
-        blocks = _prepare(self.method, graphs, self.fitted, threads)
+        blocks = prepare_blocks(self.method, graphs, self.fitted, threads)
         return self.finish(compare_blocks(self.method, blocks, self.blocks, threads))
 
     def finish(self, values: Floats) -> Floats:
@@ -76,7 +75,7 @@ def fit_reference(
     """The reference, and a function for its square matrix, which fitting may have computed."""
     method, kernel = measure
     fitted = method.fit_whole(graphs)
-    blocks = _prepare(method, graphs, fitted, threads)
+    blocks = prepare_blocks(method, graphs, fitted, threads)
     within = cache(lambda: compare_blocks(method, blocks, blocks, threads))
     gamma = None if kernel is None else kernel.gamma or _default_gamma(within())
     reference = Reference(method, fitted, blocks, gamma, kernel.repair if kernel else None)
@@ -86,13 +85,6 @@ def fit_reference(
         return repaired(values, reference.repair) if reference.repair else values
 
     return reference, square
-
-
-def _prepare(
-    method: PairMethod[Any], graphs: GraphBatch, fitted: Fitted, threads: int
-) -> list[Block]:
-    parts = each_part(lambda part, _: method.prepare(part, fitted), graphs, threads)
-    return [block for blocks in parts for block in blocks]
 
 
 def _default_gamma(distances: Floats) -> float:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from graphpipe.arrays import Floats, Hashes, Ints, owners_of, take_runs
 from graphpipe.distances.edit_order import canonical_order
-from graphpipe.distances.signatures import _as_floats as as_floats
+from graphpipe.distances.signatures import as_floats
 from graphpipe.features.wl import refine
 from graphpipe.graphs.batch import GraphBatch, Topology
 from graphpipe.graphs.content import hash_bags

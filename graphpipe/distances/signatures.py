@@ -74,7 +74,7 @@ class Panel(NamedTuple):
 def node_signatures(
     batch: GraphBatch, node_columns: Sequence[pa.Array], edge_columns: Sequence[pa.Array]
 ) -> Signatures:
-    node_values = _as_floats(node_columns, len(batch.node_ids))
+    node_values = as_floats(node_columns, len(batch.node_ids))
     edge_values = _sorted_edges(batch, edge_columns)
     return Signatures.of(*_lay_out(node_values, edge_values, batch.slot_offsets))
 
@@ -111,7 +111,7 @@ def signature_panels(
     return panels
 
 
-def _as_floats(columns: Sequence[pa.Array], rows: int) -> Floats:
+def as_floats(columns: Sequence[pa.Array], rows: int) -> Floats:
     """The columns side by side. A symbol becomes a float far from that of any other symbol."""
     values = np.empty((rows, len(columns)))
     for index, column in enumerate(columns):
@@ -126,7 +126,7 @@ def _as_floats(columns: Sequence[pa.Array], rows: int) -> Floats:
 
 def _sorted_edges(batch: GraphBatch, columns: Sequence[pa.Array]) -> Floats:
     """Each node's edge values, descending with missing last, so that node ids cannot matter."""
-    values = _as_floats(columns, len(batch.neighbors))
+    values = as_floats(columns, len(batch.neighbors))
     if not columns:
         return values
     keys: Mapping[str, pa.Array] = {str(index): column for index, column in enumerate(columns)}

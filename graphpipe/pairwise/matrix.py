@@ -6,8 +6,17 @@ from typing import Any
 import numpy as np
 
 from graphpipe.arrays import Floats, offsets_of
-from graphpipe.pairwise.method import Block, PairMethod
+from graphpipe.graphs.batch import GraphBatch
+from graphpipe.graphs.parts import each_part
+from graphpipe.pairwise.method import Block, Fitted, PairMethod
 from graphpipe.threads import each
+
+
+def prepare_blocks(
+    method: PairMethod[Any], graphs: GraphBatch, fitted: Fitted, threads: int
+) -> list[Block]:
+    parts = each_part(lambda part, _: method.prepare(part, fitted), graphs, threads)
+    return [block for blocks in parts for block in blocks]
 
 
 def compare_blocks(

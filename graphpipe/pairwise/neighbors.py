@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from graphpipe.arrays import Bools, Ints, offsets_of, owners_of, run_starts, take_runs
 from graphpipe.graphs.batch import GraphBatch
+from graphpipe.pairwise.matrix import prepare_blocks
 from graphpipe.pairwise.method import Fitted, PairMethod
 from graphpipe.pairwise.nearest import Lineup, Search
 from graphpipe.pairwise.roster import Role, Roster
@@ -19,8 +20,12 @@ from graphpipe.pairwise.roster import Role, Roster
 NEAREST_FIRST = [("graph", "ascending"), ("remoteness", "ascending"), ("other", "ascending")]
 
 
-def line_up(method: PairMethod[Any], fitted: Fitted, batch: GraphBatch, numbers: Ints) -> Lineup:
-    return Lineup(method.prepare(batch, fitted), numbers, method.positions(batch, fitted))
+def line_up(
+    method: PairMethod[Any], fitted: Fitted, batch: GraphBatch, numbers: Ints, threads: int
+) -> Lineup:
+    return Lineup(
+        prepare_blocks(method, batch, fitted, threads), numbers, method.positions(batch, fitted)
+    )
 
 
 def nearest_in_process(
@@ -38,7 +43,12 @@ def nearest_in_process(
         numbers = numbers[
             np.argsort(method.positions(batch, fitted)[by_id[numbers]], kind="stable")
         ]
-        return by_id, roster.ids, leaders, line_up(method, fitted, batch[by_id[numbers]], numbers)
+        return (
+            by_id,
+            roster.ids,
+            leaders,
+            line_up(method, fitted, batch[by_id[numbers]], numbers, threads),
+        )
 
     by_id, ids, leaders, queries = own = side(graphs)
     _, other_ids, other_leaders, others = own if other is None else side(other)

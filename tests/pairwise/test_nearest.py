@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import graphpipe
-from graphpipe.distances import DISTANCES, signatures
+from graphpipe.distances import DISTANCES, edit, signatures
 from graphpipe.kernels import KERNELS, counts
 from graphpipe.pairwise.method import Cutoffs, choose_method
 from tests.builders import batch_of, random_graphs, relabelled
@@ -14,6 +14,7 @@ from tests.oracles import plain_neighbors
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(signatures, "PANEL_ENTRIES", 24)
+    monkeypatch.setattr(edit, "BLOCK_NODES", 24)
     monkeypatch.setattr(counts, "BLOCK_GRAPHS", 7)
 
 

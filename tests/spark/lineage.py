@@ -1,6 +1,5 @@
 """Four results of one collection, and their check against the plain full matrices."""
 
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.testing import assert_array_equal

@@ -18,7 +18,7 @@ from graphpipe.pairwise.neighbors import line_up
 from graphpipe.pairwise.roster import Role
 from graphpipe.spark.pairs.survey import Side, Work
 from graphpipe.spark.pairs.vectors import write_vectors
-from graphpipe.spark.tasks import collect, spread
+from graphpipe.spark.tasks import collect, spread, task_threads
 from graphpipe.storage import scratch
 from graphpipe.storage.collection import GRAPHS, collection_table
 from graphpipe.storage.publish import Staging
@@ -107,7 +107,9 @@ def _write_stripes(
         if by_leaders:
             wanted = wanted[np.argsort(method.positions(batch, fitted)[wanted], kind="stable")]
         for graphs in np.array_split(wanted, math.ceil(len(wanted) / tile_size)):
-            blocks, own, places = line_up(method, fitted, batch[graphs], numbers[graphs])
+            blocks, own, places = line_up(
+                method, fitted, batch[graphs], numbers[graphs], task_threads()
+            )
             spans = spans_of(blocks)
             for part in cut_by_weight(np.array([block.effort for block in blocks]), effort):
                 span = slice(spans[part][0].start, spans[part][-1].stop)
