@@ -35,7 +35,7 @@ class Stored(NamedTuple):
             )
         fields = type(asked).model_fields
         stored = {key: value for key, value in self.manifest.config.items() if key in fields}
-        return asked.parse(dict(asked) | stored)  # which keeps the limits that were asked for
+        return asked.parse(vars(asked) | stored)  # which keeps the limits that were asked for
 
     def changes_to(self, method: PairMethod[Any], keys: Collection[str] | None = None) -> str:
         """How the method, in these options or in all, differs from this result's."""
