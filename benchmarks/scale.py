@@ -44,8 +44,8 @@ def submit(source, output, *settings, master="local[*]"):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     job = psutil.Popen(command, env=os.environ | environment, **quiet)
     while job.poll() is None:
-        with suppress(psutil.Error):
-            for process in [job, *job.children(recursive=True)]:
+        for process in [job, *job.children(recursive=True)]:
+            with suppress(psutil.Error):  # it has ended
                 python = "worker" if "pyspark.daemon" in process.cmdline() else "driver"
                 kind = "JVM" if process.name() == "java" else python
                 peaks[kind] = max(peaks[kind], process.memory_info().rss / 1e6)

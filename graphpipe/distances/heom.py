@@ -72,7 +72,7 @@ class Heom(Distance[Panel]):
         return hash_bags(batch.node_offsets, self.signatures(batch, fitted).hashes)
 
     def positions(self, batch: GraphBatch, fitted: Fitted) -> Floats:
-        return batch.sizes * self.formula(fitted).unmatched
+        return batch.sizes.astype(float) * self.formula(fitted).unmatched
 
     def compare(self, left: Panel, right: Panel) -> Floats:
         none = Cutoffs(np.full(len(left.sizes), np.inf), np.full(len(right.sizes), np.inf))

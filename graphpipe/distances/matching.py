@@ -80,12 +80,12 @@ def matched_signatures(smaller: Panel, larger: Panel) -> tuple[Hashes, Hashes, F
 def _buffers(left: Panel, right: Panel) -> tuple[Against, Problem]:
     rows, columns = np.diff(left.entry_offsets).max(), np.diff(right.entry_offsets).max()
     signatures = len(right.hashes)
-    against = Against(
-        np.empty(rows * signatures, np.int64),
-        *np.empty((3, signatures), np.int64),
-        np.empty(signatures),
-        *np.empty((5, max(rows, columns) + 1), np.int64),
+    costs, (twin, equals, nearest) = (
+        np.empty(rows * signatures, int),
+        np.empty((3, signatures), int),
     )
+    by_row = np.empty((5, max(rows, columns) + 1), int)
+    against = Against(costs, twin, equals, nearest, np.empty(signatures), *by_row)
     return against, empty_problem(rows * columns, max(left.sizes.max(), right.sizes.max()))
 
 
