@@ -22,6 +22,8 @@ from graphpipe.storage.paths import LocalPath, folder_name
 WORKER_ROWS = 25_000_000
 """The node and edge rows of the largest graph that one worker is expected to hold."""
 PATH_KEYS = ("input", "output", "path", "reference", "previous")
+OPTIONAL_KEYS = ("reference", "previous", "top_k")
+"""`--set KEY=` switches these off."""
 
 Name = Annotated[str, AfterValidator(folder_name)]
 
@@ -161,6 +163,8 @@ def read_settings(
         if not equals:
             raise ConfigError(f"--set takes KEY=VALUE, but got {override!r}")
         value = text if key.rpartition(".")[2] in PATH_KEYS else _parse_value(text)
+        if not text and key.endswith(OPTIONAL_KEYS):
+            value = None
         _assign(values, "input.path" if key == "input" else key, value)
     return values
 

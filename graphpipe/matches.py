@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphpipe.api import check_collections
-from graphpipe.basis import Stored
+from graphpipe.basis.stored import Stored, reference_of
 from graphpipe.distances import DISTANCES
 from graphpipe.distances.base import NO_NODE, Distance
 from graphpipe.errors import ConfigError, InputError
@@ -18,7 +18,7 @@ from graphpipe.graphs.pack import positions
 from graphpipe.memory.joining import join_batches
 from graphpipe.pairwise.method import Fitted, choose_method
 from graphpipe.reference import DEFAULT_DISTANCE
-from graphpipe.storage.collection import GRAPHS, read_keys
+from graphpipe.storage.collection import GRAPHS, read_collection
 from graphpipe.storage.input_config import InputConfig
 from graphpipe.storage.manifest import Manifest
 from graphpipe.storage.paths import Location, local_path
@@ -72,8 +72,10 @@ def match_stored(
     graphs: GraphBatch, a: GraphId, b: GraphId, given: Distance[Any], result: Stored
 ) -> Matching:
     """By the result's own method. The given one may set limits, and must agree with the rest."""
-    distance = result.method_for(given)
-    return match_graphs(graphs, a, b, distance, result.manifest.fitted, result.reference)
+    distance, reference = result.method_for(given), reference_of(result.manifest)
+    for graph_id in [a] if reference else [a, b]:
+        _refuse_changed(_graph(graphs, graph_id, "The input"), result, distance, "The input")
+    return match_graphs(graphs, a, b, distance, result.manifest.fitted, reference)
 
 
 def match_graphs(
@@ -120,11 +122,16 @@ def _reference_graph(reference: Stored, graph_id: GraphId, distance: Distance[An
     if not config.path.exists():
         raise InputError(f"{whose} holds its node ids, but is no longer at {config.path}")
     graph = _graph(Source.open(config).load().batch, graph_id, whose)
-    [key] = distance.keys(graph, reference.manifest.fitted).view(np.int64).tolist()
-    stored = read_keys(reference.parts(GRAPHS)).to_pydict()
-    if (graph.graph_ids[0].as_py(), key) not in zip(stored["graph_id"], stored["key"], strict=True):
-        raise InputError(f"{whose} has changed: its graph {graph_id!r} is not the stored one")
+    _refuse_changed(graph, reference, distance, whose)
     return graph
+
+
+def _refuse_changed(graph: GraphBatch, result: Stored, distance: Distance[Any], whose: str) -> None:
+    fitted, [graph_id] = result.manifest.fitted, graph.graph_ids.to_pylist()
+    for stored in map(read_collection, result.parts(GRAPHS)):
+        same_id = stored[stored.ids == graph_id]
+        if (distance.keys(same_id, fitted) != distance.keys(graph, fitted)).any():
+            raise InputError(f"{whose} has changed: its graph {graph_id!r} is not the stored one")
 
 
 def _bare(graph: GraphBatch, columns: Columns) -> GraphBatch:

@@ -4,13 +4,15 @@ import logging
 from pathlib import Path
 from typing import NamedTuple
 
-from graphpipe.basis import Basis, find_basis, given_gamma
+from graphpipe.basis.gamma import given_gamma
+from graphpipe.basis.method import Basis, find_basis
+from graphpipe.basis.stored import Stored, find_stored
 from graphpipe.config import Config, DistanceKernelConfig, FeaturesConfig, PairsConfig
 from graphpipe.errors import ConfigError
 from graphpipe.graphs.batch import GraphBatch
 from graphpipe.pairwise.method import refuse_unnamed
 from graphpipe.settings import Settings
-from graphpipe.storage.manifest import MANIFEST, Manifest
+from graphpipe.storage.manifest import MANIFEST, Manifest, digest
 from graphpipe.storage.publish import check_replaceable, is_current
 from graphpipe.storage.source import Source
 
@@ -52,11 +54,9 @@ def plan_results(config: Config, source: Source) -> list[Result]:
         wanted["rejected"] = RejectedRows()
 
     described = source.describe()
-    for name in {"graph_features", COMPONENTS} - wanted.keys() if config.features else ():
-        if (config.output / name / MANIFEST).exists():
-            log.warning(
-                "%s is from an earlier run, and may not match node_features", config.output / name
-            )
+    for name in {"graph_features", COMPONENTS} - wanted.keys():
+        if config.features and (config.output / name / MANIFEST).exists():
+            log.warning("%s is from an earlier run, and may not match node_features", name)
     results: dict[str, Result] = {}
     for name, settings in wanted.items():
         manifest = Manifest(
@@ -68,8 +68,11 @@ def plan_results(config: Config, source: Source) -> list[Result]:
             manifest.config = basis.describe()
             result = result._replace(settings=basis.section, basis=basis)
         elif isinstance(settings, DistanceKernelConfig):
+            folder = config.output / "distances" / settings.distance
             planned = results.get(f"distances/{settings.distance}")
-            distance = planned.manifest if planned else _stored_distance(config, settings, manifest)
+            distance = (
+                Stored(folder, planned.manifest) if planned else _stored_distance(folder, manifest)
+            )
             _plan_distance_kernel(result, settings, distance)
         results[name] = result
     return list(results.values())
@@ -85,6 +88,8 @@ def stale_results(results: list[Result], source: Source) -> list[Result]:
     for result in stale:
         source.refuse_overlap(result.folder)
         _try_on_nothing(result, empty)
+        if result.basis:
+            _refuse_siblings(result, result.basis, {other.folder for other in stale})
         check_replaceable(result.folder, result.manifest)
     return stale
 
@@ -97,30 +102,45 @@ def _try_on_nothing(result: Result, empty: GraphBatch) -> None:
     elif result.basis:
         section = result.basis.section
         refuse_unnamed(empty.unnamed and section.pairs and not section.reference)
-        section.method.keys(empty, result.basis.given_fit or section.method.fit_whole(empty))
+        if (fitted := result.basis.given_fit) is None:
+            section.method.fit(empty)
+            return
+        try:
+            section.method.keys(empty, fitted)
+        except ConfigError as error:
+            raise ConfigError(
+                f"{result.name} takes its columns from a stored fit: {error}"
+            ) from None
 
 
-def _plan_distance_kernel(result: Result, kernel: DistanceKernelConfig, distance: Manifest) -> None:
-    manifest, reference = result.manifest, distance.config.get("reference")
-    manifest.config |= {"distance_config": distance.config, "reference": reference}
-    if gamma := given_gamma(kernel, result.name, result.folder):
+def _plan_distance_kernel(result: Result, kernel: DistanceKernelConfig, distance: Stored) -> None:
+    manifest, planned = result.manifest, distance.manifest
+    is_ready = is_current(*distance)
+    manifest.config |= {
+        "distance_config": planned.config,
+        # Unknown until the distance is built, so that the kernel is then stale too.
+        "distance_fit": digest(Manifest.read(distance.folder).fitted) if is_ready else None,
+        "reference": planned.config.get("reference"),
+    }
+    if gamma := given_gamma(kernel, result.name, result.folder, planned):
         manifest.fitted = {"gamma": gamma}
-        if kernel.reference or kernel.previous:
+        if manifest.config["reference"] or kernel.previous:
             manifest.config["gamma"] = gamma
-    elif (Manifest.read(Path(reference)) if reference else distance).config.get("top_k"):
-        raise ConfigError(f"{result.name}: give gamma, since top_k leaves no median distance")
-    if kernel.repair and (distance.config.get("top_k") or (reference and kernel.repair == "clip")):
-        raise ConfigError(
-            f"{result.name}: a repair needs all the pairs of one collection, which top_k and a "
-            'reference rule out. Only "shift" suits a kernel that will be a reference.'
-        )
 
 
-def _stored_distance(config: Config, kernel: DistanceKernelConfig, planned: Manifest) -> Manifest:
-    folder = config.output / "distances" / kernel.distance
-    if (folder / MANIFEST).exists() and (stored := Manifest.read(folder)).input == planned.input:
+def _stored_distance(folder: Path, planned: Manifest) -> Stored:
+    stored = find_stored(folder, folder.name)
+    if stored and stored.manifest.input == planned.input and is_current(*stored):
         return stored
     raise ConfigError(
-        f"A kernel needs the distance {kernel.distance!r}, and {folder} does not hold it for "
-        f"this input. Add a [distances.{kernel.distance}] section."
+        f"A kernel needs the distance {folder.name!r}, and {folder} does not hold it whole for "
+        f"this input. Add a [distances.{folder.name}] section."
     )
+
+
+def _refuse_siblings(result: Result, basis: Basis, folders: set[Path]) -> None:
+    for stored in filter(None, (basis.reference, basis.previous)):
+        if stored.folder in folders - {result.folder}:
+            raise ConfigError(
+                f"{result.name} cannot build on {stored.folder}, which this run replaces"
+            )

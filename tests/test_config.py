@@ -39,6 +39,13 @@ def test_overrides_take_toml_values_or_plain_text(load):
     assert (config.input.path.name, config.output.name) == ("in", "2027")
 
 
+def test_sections_share_the_top_levels_lineage_until_it_is_switched_off(load):
+    text = PATHS + 'reference = "library"\n[kernels.wl]\n[distances.heom]\ntop_k = 3'
+    config = load(text, "distances.heom.reference=", "distances.heom.top_k=")
+    assert config.kernels["wl"].reference.name == "library"
+    assert (config.distances["heom"].reference, config.distances["heom"].top_k) == (None, None)
+
+
 def test_a_config_saved_on_windows(load):
     assert load(PATHS.replace("\n", "\r\n"), encoding="utf-8-sig") == load(PATHS)
 

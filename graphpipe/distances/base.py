@@ -55,7 +55,7 @@ class Distance(PairMethod[Prepared]):
         """The assignment behind the distance of two graphs, the first on the left."""
 
     def check_sizes(self, batch: GraphBatch) -> None:
-        """`prepare` must call this too, since `fit` does not see the graphs of a query."""
+        """`keys` and `prepare` must call this too, since `fit` may not see these graphs."""
         if (too_large := batch.sizes > self.max_nodes).any():
             graph = int(too_large.argmax())
             limit = f"{self.name} takes up to max_nodes = {self.max_nodes:,}"

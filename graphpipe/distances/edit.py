@@ -79,7 +79,7 @@ class Edit(Distance[Forms]):
     def positions(self, batch: GraphBatch, fitted: Fitted) -> Floats:
         """The cost of building each graph, at costs rounded down so that the sums are exact."""
         step = math.ulp(max(self.node_cost, self.edge_cost)) * 2**27
-        edges = np.diff(batch.slot_offsets[batch.node_offsets]) // 2
+        edges = batch.topology.edges
         steps: Floats = self.node_cost // step * batch.sizes + self.edge_cost // step * edges
         return steps * step
 

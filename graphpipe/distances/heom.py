@@ -50,15 +50,14 @@ class Heom(Distance[Panel]):
     def fit(self, batch: GraphBatch) -> Fitted:
         fitted = super().fit(batch)
         fitted["structure"] = ranges_of({"degree": _degrees(batch)} if self.degree else {})
-        self._check_signatures(batch, fitted)
+        self._check_limits(batch, fitted)
         return fitted
 
     def combine(self, parts: Sequence[Fitted]) -> Fitted:
         return super().combine(parts) | {"structure": widest([p["structure"] for p in parts])}
 
     def prepare(self, batch: GraphBatch, fitted: Fitted) -> list[Block]:
-        self.check_sizes(batch)
-        self._check_signatures(batch, fitted)
+        self._check_limits(batch, fitted)
         signatures, formula = self.signatures(batch, fitted), self.formula(fitted)
         panels = signature_panels(batch.node_offsets, signatures, term_scales(fitted), formula)
         return [Block(len(p.sizes), _effort(p), p) for p in panels]
@@ -69,10 +68,11 @@ class Heom(Distance[Panel]):
         return node_signatures(batch, own + [_degrees(batch)] * self.degree, edges)
 
     def keys(self, batch: GraphBatch, fitted: Fitted) -> Hashes:
+        self._check_limits(batch, fitted)
         return hash_bags(batch.node_offsets, self.signatures(batch, fitted).hashes)
 
     def positions(self, batch: GraphBatch, fitted: Fitted) -> Floats:
-        return batch.sizes.astype(float) * self.formula(fitted).unmatched
+        return np.multiply(batch.sizes, self.formula(fitted).unmatched, dtype=np.float64)
 
     def compare(self, left: Panel, right: Panel) -> Floats:
         none = Cutoffs(np.full(len(left.sizes), np.inf), np.full(len(right.sizes), np.inf))
@@ -100,7 +100,8 @@ class Heom(Distance[Panel]):
             ),
         )
 
-    def _check_signatures(self, batch: GraphBatch, fitted: Fitted) -> None:
+    def _check_limits(self, batch: GraphBatch, fitted: Fitted) -> None:
+        self.check_sizes(batch)
         lengths = len(fitted["nodes"]) + self.degree + batch.degrees * len(fitted["edges"])
         if (too_long := lengths > MAX_TERMS).any():
             refuse_graph(

@@ -11,7 +11,8 @@ import pyarrow as pa
 from pyspark import RDD
 from pyspark.sql import SparkSession
 
-from graphpipe.basis import Basis, Stored
+from graphpipe.basis.method import Basis
+from graphpipe.basis.stored import Stored
 from graphpipe.config import Config, DistanceKernelConfig, FeaturesConfig
 from graphpipe.graphs.audit import Audit
 from graphpipe.plan import Components, Result

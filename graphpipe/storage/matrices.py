@@ -82,6 +82,8 @@ def _ids_of(files: list[Path], column: str, chosen: Iterable[Any] | None) -> pa.
     if chosen is None:
         distinct = [pc.unique(read_part(file, [column])[0]) for file in files]
         return pc.unique(pa.chunked_array(distinct)).sort()
+    if isinstance(chosen, str):
+        raise ConfigError(f"The ids must be a list, such as [{chosen!r}]")
     kind = pq.read_schema(files[0]).field(column).type
     try:
         ids = pa.array(chosen).cast(kind)

@@ -98,13 +98,13 @@ def publish(
     staging, and the next one of that name finds it as it was left.
     """
     folder = folder.resolve()
-    work = folder.with_name(f".{folder.name}.graphpipe")
-    previous = work / "previous"
+    previous = _set_aside(folder)
+    work = previous.parent
     with _sole_writer(folder):
         name = attempt or uuid4().hex[:8]
         staging = Staging(work / name, work / f"{name}.scratch")
         spared = staging if attempt else ()
-        _tidy(folder, previous, spared)
+        _tidy(folder, spared)
         check_replaceable(folder, manifest, keep)
         started = time.monotonic()
         try:
@@ -122,14 +122,34 @@ def publish(
             staging.folder.rename(folder)
             spared = ()
         finally:
-            _tidy(folder, previous, spared)
+            _tidy(folder, spared)
 
 
-def _tidy(folder: Path, previous: Path, spared: Collection[Path]) -> None:
+def undo_half_swap(folder: Path) -> None:
+    """Put back the result that a run had moved aside when it was killed."""
+    if _is_half_swapped(folder):
+        with _sole_writer(folder):
+            _put_back(folder)
+
+
+def _set_aside(folder: Path) -> Path:
+    return folder.parent / f".{folder.name}.graphpipe" / "previous"
+
+
+def _is_half_swapped(folder: Path) -> bool:
+    return not folder.exists() and _set_aside(folder).exists()
+
+
+def _put_back(folder: Path) -> None:
+    if _is_half_swapped(folder):
+        _set_aside(folder).rename(folder)
+
+
+def _tidy(folder: Path, spared: Collection[Path]) -> None:
     """Clear an attempt's leftovers, first undoing a swap that stopped half way."""
-    if previous.exists() and not folder.exists():
-        previous.rename(folder)
-    for leftover in set(previous.parent.glob("*")) - set(spared) if spared else [previous.parent]:
+    _put_back(folder)
+    work = _set_aside(folder).parent
+    for leftover in set(work.glob("*")) - set(spared) if spared else [work]:
         shutil.rmtree(leftover, ignore_errors=True)
 
 

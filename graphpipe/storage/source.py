@@ -175,7 +175,7 @@ def _find_table(config: InputConfig, name: str) -> Path | None:
     found = sorted(p for p in config.path.iterdir() if p.name.lower() in (name, f"{name}.parquet"))
     if len(found) > 1:
         raise InputError(f"Both {found[0]} and {found[1]} exist; choose one in input.{name}.path")
-    if not found and config.table(name).model_fields_set and name != "edges":
+    if not found and config.table(name).model_dump(exclude_defaults=True) and name != "edges":
         raise InputError(f"The config describes input.{name}, but {config.path} has no such table")
     return found[0] if found else None
 

@@ -1,6 +1,7 @@
 """Top-k, references and incremental runs, each held against the plain full matrix."""
 
 import logging
+import shutil
 
 import networkx as nx
 import numpy as np
@@ -39,6 +40,7 @@ def test_nights_of_added_changed_and_deleted_graphs(run, tmp_path):
     out = run(source, spark=CUT, **SECTIONS)
     assert_matches(out, batch)
     assert kept(out) == {28}
+    assert len(list(out.glob("distances/heom/pairs/kept-*"))) == 1
 
     before = snapshot(out)
     graphs = {n: g for n, g in graphs.items() if n not in ("a", "g7")} | {"g9": K(4), "b": K(3)}
@@ -69,6 +71,49 @@ def test_a_moved_fit_recomputes_unless_it_is_pinned(run, tmp_path, caplog):
         "kernels/near": graphpipe.pairwise_kernels(batch, first, distance="heom"),
     }.items():
         assert_array_equal(graphpipe.read_matrix(pinned / name).values[:, :3], expected)
+
+    before = snapshot(pinned)
+    shutil.rmtree(monday)
+    run(source, "pinned", previous=monday, pin_fit=True, **sections)
+    assert snapshot(pinned) == before
+
+
+def test_a_kernel_follows_its_distance(run, tmp_path):
+    graphs, kernels = {"a": K(2), "b": P(3), "c": K(3)}, {"k": {"distance": "heom"}}
+    pinned = {"pin_fit": True, "distances": {"heom": {}}, "kernels": kernels}
+    out = run(save(tmp_path / "in", graphs)[0], **pinned)
+    set_aside = out / "distances/.heom.graphpipe/previous"  # as by a kill between two renames
+    set_aside.parent.mkdir()
+    (out / "distances/heom").rename(set_aside)
+    source, batch = save(tmp_path / "in", graphs | {"d": K(6)})
+    run(source, **pinned)
+    assert Manifest.read(out / "distances/heom").fitted["structure"] == {"degree": [1, 2]}
+
+    run(source, distances={"heom": {}})
+    run(source, **pinned)
+    expected = graphpipe.pairwise_kernels(batch, distance="heom", gamma=1)
+    assert_array_equal(graphpipe.read_matrix(out / "kernels/k").values, expected)
+
+    run(source, **pinned | {"distances": {"heom": {"method": "heom_metric", "t": 9}}})
+    expected = graphpipe.pairwise_kernels(batch, distance="heom_metric", t=9)
+    assert_array_equal(graphpipe.read_matrix(out / "kernels/k").values, expected)
+
+
+def test_new_rows_take_the_gamma_of_the_references_kernel(run, tmp_path):
+    source, batch = save(tmp_path / "in", {"a": K(2), "b": P(3), "c": K(3)})
+    kernel = {"distance": "heom"}
+    library = run(
+        source, "library", distances={"heom": {}}, kernels={"k": kernel | {"gamma": 0.05}}
+    )
+    scored = {"heom": {"reference": library}}
+    out = run(source, distances=scored, kernels={"k": kernel, "other": kernel})
+    for name, gamma in {"k": 0.05, "other": None}.items():
+        expected = graphpipe.pairwise_kernels(batch, distance="heom", gamma=gamma)
+        assert_array_equal(graphpipe.read_matrix(out / "kernels" / name).values, expected)
+    with pytest.raises(graphpipe.GraphpipeError, match=r"has gamma = 0\.05"):
+        run(source, distances=scored, kernels={"k": kernel | {"gamma": 9}})
+    with pytest.raises(graphpipe.GraphpipeError, match="give gamma"):
+        run(source, "third", reference=out, distances={"heom": {}}, kernels={"new": kernel})
 
 
 def test_new_graphs_against_a_reference_whose_input_is_gone(run, tmp_path):
@@ -110,6 +155,28 @@ def test_mistakes_are_refused_before_any_work(run, tmp_path):
     stored = run(source, "stored", distances={"heom": {"degree": False}})
     near = {"heom": {"top_k": 1}}
     for message, sections in {
+        "holds no kernels/wl whose fit": {
+            "previous": stored,
+            "pin_fit": True,
+            "kernels": {"wl": {}},
+        },
+        "needs it too": {
+            "distances": {"heom": {}},
+            "kernels": {"k": {"distance": "heom", "reference": stored}},
+        },
+        "which this run replaces": {
+            "output": "stored",
+            "distances": {
+                "heom": {},
+                "b": {"method": "heom", "previous": stored / "distances/heom"},
+            },
+        },
+        "max_nodes = 2": {
+            "previous": stored,
+            "pin_fit": True,
+            "features": {},
+            "distances": {"heom": {"degree": False, "max_nodes": 2}},
+        },
         "no such folder": {"previous": tmp_path / "typo", "distances": {"heom": {}}},
         "holds no kernels/wl": {"reference": stored, "kernels": {"wl": {}}},
         "which is distances": {"kernels": {"wl": {"reference": stored / "distances/heom"}}},

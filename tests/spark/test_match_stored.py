@@ -12,6 +12,7 @@ from tests.test_commands import ROOT, call
 
 def test_matches_agree_with_stored_distances(run, tmp_path):
     tables = tables_of(*random_graphs(1))
+    del tables["graphs"]
     tables["edges"] = tables["edges"].rename_columns({"src": "payer"})
     source = {
         "path": write_input(tmp_path / "in", **tables),
@@ -19,14 +20,18 @@ def test_matches_agree_with_stored_distances(run, tmp_path):
     }
     sections = {f"my_{name}": {"method": name, "edge_attributes": ["mass"]} for name in DISTANCES}
     output = run(source, distances=sections)
-    some = graphpipe.read_graphs(**source)[[3, 4]]  # which would be fitted otherwise
+    some = graphpipe.read_graphs(**source)[[2, 3]]  # which would be fitted otherwise
     for name in sections:
         folder = output / "distances" / name
-        stored = graphpipe.read_matrix(folder).values[3, 4]
+        stored = graphpipe.read_matrix(folder).values[2, 3]
         assert graphpipe.match(some, 3, 4, stored=folder).distance == stored
     done = call("graphpipe", "match", source["path"], "3", "4", "--from", folder)
     *rows, total = (line.split("\t")[2] for line in done.stdout.splitlines()[1:])
     assert [sum(map(float, rows)), float(total)] == pytest.approx([stored] * 2)
+
+    changed = batch_of(*random_graphs(3))
+    with pytest.raises(GraphpipeError, match="its graph 3 is not the stored one"):
+        graphpipe.match(changed, 3, 4, stored=folder)
 
 
 def test_against_a_reference_the_second_graph_is_the_references(run, tmp_path):

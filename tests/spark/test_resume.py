@@ -64,9 +64,10 @@ def test_every_kind_of_result_resumes_on_another_layout(run, tmp_path, monkeypat
                 with pytest.raises(KeyboardInterrupt):
                     run(source, spark=CUT, **{stage: {name: section}})
     next((tmp_path / "out/kernels").glob(".wl.graphpipe/*/pairs/*")).write_bytes(b"")
+    next((tmp_path / "out/kernels").glob(".alike.graphpipe/*/graphs/*")).unlink()  # so it restarts
 
     assert_matches(run(source, spark={"partitions": 2}, **SECTIONS), batch)
-    assert caplog.text.count("Resuming") == 4
+    assert caplog.text.count("Resuming") == 3
 
 
 def test_tiles_that_run_twice_at_once_repeat_no_pair(run, tmp_path, monkeypatch):

@@ -25,6 +25,7 @@ def test_ids_choose_rows_and_columns_in_their_order():
         ({"ids": range(3_000_000)}, "72.0 TB"),
         ({"ids": [0, 7]}, "no pair of 0 and 7"),
         ({"ids": [0, 0]}, "may not repeat"),
+        ({"ids": "12"}, "must be a list"),
         ({"ids": ["a"]}, "of type int64"),
     ],
 )

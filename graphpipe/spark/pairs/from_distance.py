@@ -11,13 +11,13 @@ import pyarrow.parquet as pq
 from pyspark import SparkContext
 
 from graphpipe.arrays import Floats, Ints
-from graphpipe.basis import Stored
+from graphpipe.basis.stored import Stored, reference_of
 from graphpipe.config import DistanceKernelConfig
 from graphpipe.errors import InputError
 from graphpipe.kernels.from_distance import median_gamma, similarity
 from graphpipe.kernels.spectrum import repaired, smallest_eigenvalue
 from graphpipe.spark.tasks import collect, showing_progress, spread_files
-from graphpipe.storage.manifest import Manifest
+from graphpipe.storage.manifest import Manifest, digest
 from graphpipe.storage.matrices import NEIGHBORS, PAIRS, pairs_table, read_matrix, write_pairs
 from graphpipe.storage.publish import Staging, read_part
 
@@ -43,11 +43,11 @@ def write_distance_kernel(
     staging: Staging,
 ) -> None:
     """Write the kernel, and put its gamma and smallest eigenvalue in the manifest."""
-    gamma = manifest.fitted.get("gamma") or _median_gamma(
-        context, distances.reference or distances, name
-    )
+    reference = reference_of(distances.manifest)
+    manifest.config["distance_fit"] = digest(distances.manifest.fitted)
+    gamma = manifest.fitted.get("gamma") or _median_gamma(context, reference or distances, name)
     manifest.fitted, manifest.counts = {"gamma": gamma}, distances.manifest.counts
-    is_square = bool(distances.parts(PAIRS)) and distances.reference is None
+    is_square = bool(distances.parts(PAIRS)) and reference is None
 
     def analyse(folder: Path) -> float:
         values, ids, _ = read_matrix(folder)

@@ -4,10 +4,12 @@ import logging
 import math
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from graphpipe.arrays import Ints, cut_by_weight
 from graphpipe.graphs.batch import GraphBatch
@@ -49,6 +51,15 @@ class Layout(BaseModel):
     stripes: list[Stripe]
     cores: int
     buckets: int
+    tile_size: int
+    file_sizes: dict[Path, int]
+
+    def still_serves(self, tile_size: int) -> bool:
+        """Smaller tiles are a remedy for a lack of memory, so they are not to be ignored."""
+        sizes = self.file_sizes.items()
+        return tile_size >= self.tile_size and all(
+            f.exists() and f.stat().st_size == n for f, n in sizes
+        )
 
     def having(self, *roles: Role) -> list[Stripe]:
         return [stripe for stripe in self.stripes if stripe.role in roles]
@@ -56,10 +67,12 @@ class Layout(BaseModel):
 
 def lay_out(work: Work, tile_size: int, staging: Staging) -> Layout:
     saved = staging.scratch / "layout.json"
-    if saved.exists():
-        return Layout.model_validate_json(saved.read_bytes())
-    for table in staging.folder.iterdir():  # of an attempt that stopped before this point
-        shutil.rmtree(table)
+    with suppress(FileNotFoundError, ValidationError):
+        if (layout := Layout.model_validate_json(saved.read_bytes())).still_serves(tile_size):
+            return layout
+    for place in staging:
+        shutil.rmtree(place)
+        place.mkdir()
     if work.section.features:
         write_vectors(work.own.batches, work.section.method, work.fitted, work.name, staging)
     stripes = _write_stripes(work, work.own, OWN, tile_size, staging)
@@ -70,6 +83,8 @@ def lay_out(work: Work, tile_size: int, staging: Staging) -> Layout:
         stripes=stripes,
         cores=batches.context.defaultParallelism,
         buckets=batches.getNumPartitions(),
+        tile_size=tile_size,
+        file_sizes={f: f.stat().st_size for place in staging for f in place.rglob("*.*")},
     )
     with staging.writing(saved) as unfinished:
         unfinished.write_text(layout.model_dump_json(), encoding="utf-8")

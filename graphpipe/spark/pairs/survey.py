@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from pyspark import RDD
 from rich.filesize import decimal
 
-from graphpipe.basis import Basis, Stored
+from graphpipe.basis.method import Basis
+from graphpipe.basis.stored import Stored
 from graphpipe.config import PairsConfig
 from graphpipe.errors import InputError
 from graphpipe.graphs.batch import GraphBatch

@@ -4,16 +4,22 @@ import shutil
 from itertools import combinations_with_replacement, product
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
+from graphpipe.arrays import cut_by_weight
 from graphpipe.graphs.pack import are_among
 from graphpipe.pairwise.matrix import compare_blocks
 from graphpipe.pairwise.roster import Role
 from graphpipe.spark.pairs.stripes import OWN, REFERENCE, Layout, Stripe, run_tiles
 from graphpipe.spark.pairs.survey import SECONDS_TO_STORE_A_PAIR, Work
-from graphpipe.spark.tasks import collect, spread_files, task_threads
+from graphpipe.spark.tasks import TASK_BYTES, collect, spread, task_threads
 from graphpipe.storage import scratch
 from graphpipe.storage.collection import GRAPHS
 from graphpipe.storage.matrices import PAIRS, pairs_table, write_pairs
 from graphpipe.storage.publish import Staging, is_whole, read_part
+
+SMALL_FILE_BYTES = 2**18
 
 Tile = tuple[Stripe, Stripe]
 
@@ -46,25 +52,31 @@ def write_matrix(work: Work, layout: Layout, staging: Staging) -> None:
 
 
 def _carry_over(work: Work, staging: Staging) -> None:
+    """Small files are joined, so that nights of a few new graphs do not multiply them."""
     assert work.previous
-    files = work.previous.parts(PAIRS)
     all_kept = work.own.roster.having(Role.KEPT) == work.previous.manifest.rows_of(GRAPHS)
     id_columns = ["graph_id"] if work.reference else ["graph_id", "other_id"]
-    names = {file: f"kept-{index}" for index, file in enumerate(files)}
+    files = sorted(work.previous.parts(PAIRS), key=lambda file: (file.stat().st_size, file))
+    sizes = np.array([file.stat().st_size for file in files])
+    groups = {f"kept-{cut.start}": files[cut] for cut in cut_by_weight(sizes, SMALL_FILE_BYTES)}
 
-    def carry(file: Path) -> None:
-        if all_kept:
-            with staging.writing(staging.part(f"{PAIRS}/{names[file]}")) as unfinished:
-                shutil.copyfile(file, unfinished)
+    def carry(item: tuple[str, list[Path]]) -> None:
+        name, own = item
+        if all_kept and len(own) == 1:
+            with staging.writing(staging.part(f"{PAIRS}/{name}")) as unfinished:
+                shutil.copyfile(own[0], unfinished)
             return
-        kept, pairs = scratch.read_roster(staging, OWN)[0].ids_of(Role.KEPT), read_part(file)
+        kept = scratch.read_roster(staging, OWN)[0].ids_of(Role.KEPT)
+        pairs = pa.concat_tables(map(read_part, own))
         for column in id_columns:
             pairs = pairs.filter(are_among(pairs[column], kept))
         if len(pairs):
-            write_pairs(staging, names[file], pairs)
+            write_pairs(staging, name, pairs)
 
-    left = [file for file in files if not is_whole(staging.part(f"{PAIRS}/{names[file]}"))]
-    collect(f"Carrying over {work.name}", spread_files(work.own.batches.context, left), carry)
+    left = [item for item in groups.items() if not is_whole(staging.part(f"{PAIRS}/{item[0]}"))]
+    costs = [sum(file.stat().st_size for file in own) for _, own in left]
+    tasks = spread(work.own.batches.context, left, costs, TASK_BYTES)
+    collect(f"Carrying over {work.name}", tasks, carry)
 
 
 def _name(left: Stripe, right: Stripe) -> str:
