@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from graphpipe.errors import OutputError
 from graphpipe.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "_manifest.json"
 SUCCESS = "_SUCCESS"
 

@@ -1,4 +1,4 @@
-"""`format_1` is what version 0.1.0 stored for K2, P3 and K3. It may never be regenerated."""
+"""`format_1` and `format_2` are what 0.1.0 and 0.2.0 stored. They may never be regenerated."""
 
 import json
 import shutil
@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import graphpipe
 from graphpipe.storage.input_config import InputConfig
 from graphpipe.storage.source import Source
-from tests.builders import K, P, batch_of, tables_of, write_input
+from tests.builders import K, P, batch_of, labelled, tables_of, write_input
 from tests.oracles import assert_same_features
 
 STORED = Path(__file__).parent / "format_1"
@@ -41,3 +41,17 @@ def test_a_run_builds_on_them_and_replaces_them(run, tmp_path):
     assert_allclose(graphpipe.read_matrix(out / "kernels/near").values, np.exp(-DISTANCES))
     expected = graphpipe.pairwise_kernels(batch_of(*GRAPHS))
     assert_array_equal(graphpipe.read_matrix(out / "kernels/wl").values, expected)
+
+
+def test_format_2_opens_and_serves_as_a_reference(run, tmp_path):
+    graphs = labelled(K(2), "ab", "x"), labelled(P(3), "aba", "xy"), labelled(K(3), "abb", "xxy")
+    stored, batch = STORED.with_name("format_2"), batch_of(*graphs)
+    source = write_input(tmp_path / "in", **tables_of(*graphs))
+    out = run(source, reference=stored, kernels={"wl": {}}, distances={"heom_metric": {}})
+    expected = graphpipe.pairwise_distances(batch, method="heom_metric")
+    for folder in (stored, out):
+        assert_array_equal(graphpipe.read_matrix(folder / "distances/heom_metric").values, expected)
+    expected = graphpipe.pairwise_kernels(batch, iterations=1)
+    assert_array_equal(graphpipe.read_matrix(out / "kernels/wl").values, expected)
+    neighbors = graphpipe.nearest_neighbors(batch, method="wl", iterations=1, top_k=1)
+    assert pq.read_table(stored / "kernels/wl/neighbors").equals(neighbors)
