@@ -45,10 +45,13 @@ class Best(NamedTuple):
 class Search:
     """The `count` nearest to each of some graphs, among all that they have been shown."""
 
-    def __init__(self, method: PairMethod[Any], queries: Lineup, count: int) -> None:
+    def __init__(
+        self, method: PairMethod[Any], queries: Lineup, count: int, cutoffs: Floats
+    ) -> None:
+        """Nothing more remote than a query's cutoff is of interest."""
         self._method, self._queries, self._lock = method, queries, Lock()
         shape = len(queries.numbers), count
-        self._best = Best(np.full(shape, np.inf), np.empty(shape), np.full(shape, NOBODY))
+        self._best = Best(np.full(shape, cutoffs[:, None]), np.empty(shape), np.full(shape, NOBODY))
         self._cutoffs = self._best.remoteness[:, -1]
 
     def may_want(self, low: float, high: float) -> bool:

@@ -37,7 +37,7 @@ def nearest_in_process(
     def side(batch: GraphBatch) -> tuple[Ints, pa.Array, Ints, Lineup]:
         by_id = np.asarray(pc.sort_indices(batch.graph_ids), np.int64)
         keys = method.keys(batch, fitted)[by_id]
-        roster = Roster(batch.graph_ids.take(by_id), keys, np.full(len(batch), Role.FRESH))
+        roster = Roster.in_order(batch.graph_ids.take(by_id), keys, Role.FRESH)
         leaders = roster.leaders()
         numbers = np.unique(leaders)
         numbers = numbers[
@@ -53,7 +53,7 @@ def nearest_in_process(
     by_id, ids, leaders, queries = own = side(graphs)
     _, other_ids, other_leaders, others = own if other is None else side(other)
     count = max(1, min(top_k + (other is None), len(other_ids)))
-    search = Search(method, queries, count)
+    search = Search(method, queries, count, np.full(len(queries.numbers), np.inf))
     search.show(others, threads)
     found = with_members(search.found(), leaders, other_leaders, count)
     found = nearest_rows(without_self(found) if other is None else found, top_k)

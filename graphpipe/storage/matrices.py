@@ -103,6 +103,15 @@ def _refuse_too_large(cells: int, max_bytes: int | None) -> None:
         )
 
 
+def ranked_table(name: str) -> str:
+    """Where a result holds its neighbours with their remoteness, which is a distance's value."""
+    return "ranking" if name.startswith("kernels") else NEIGHBORS
+
+
+def remoteness_in(ranked: pa.Table) -> pa.ChunkedArray:
+    return ranked["remoteness" if "remoteness" in ranked.column_names else "value"]
+
+
 def pairs_table(values: Floats, rows: pa.Array, columns: pa.Array) -> pa.Table:
     """A tile of a matrix, row by row."""
     row, column = np.indices(values.shape, dtype=np.int32).reshape(2, -1)

@@ -31,6 +31,14 @@ class Staging(NamedTuple):
         with self.writing(self.part(stem)) as unfinished:
             pq.write_table(table, unfinished, store_schema=False, **options)
 
+    def adopt_part(self, stem: str, file: Path) -> None:
+        """Take another result's part. Parts are never edited, so the two can share its bytes."""
+        with self.writing(self.part(stem)) as unfinished:
+            try:
+                unfinished.hardlink_to(file)
+            except OSError:  # another file system, or one without links
+                shutil.copyfile(file, unfinished)
+
     def part(self, stem: str) -> Path:
         """The attempt's name makes a reader that listed the old files fail, not mix in new ones."""
         return self.folder / f"{stem}-{self.folder.name}.parquet"

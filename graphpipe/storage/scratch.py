@@ -45,8 +45,8 @@ def write_roster(staging: Staging, name: str, roster: Roster, leaders: Ints | No
 
 
 def read_roster(staging: Staging, name: str) -> tuple[Roster, Ints]:
-    ids, keys, roles, leaders = _read(staging, name)
-    return Roster(ids, keys.to_numpy(), roles.to_numpy()), leaders.to_numpy()
+    ids, *columns, leaders = _read(staging, name)
+    return Roster(ids, *(column.to_numpy() for column in columns)), leaders.to_numpy()
 
 
 def read_ids(staging: Staging, name: str) -> pa.Array:

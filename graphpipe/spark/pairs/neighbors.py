@@ -17,11 +17,9 @@ from graphpipe.spark.pairs.stripes import OWN, REFERENCE, Layout, Stripe, run_ti
 from graphpipe.spark.pairs.survey import Work
 from graphpipe.spark.tasks import collect, numbered, spread_files, task_threads
 from graphpipe.storage import scratch
-from graphpipe.storage.matrices import NEIGHBORS
-from graphpipe.storage.publish import Staging, is_whole, read_part
+from graphpipe.storage.matrices import NEIGHBORS, ranked_table, remoteness_in
+from graphpipe.storage.publish import Staging, read_part
 
-RANKING = "ranking"
-"""A kernel's neighbours with their remoteness, which the next run cannot tell from their values."""
 LONGEST_TILE_SECONDS = 300.0
 """What a tile may take if nothing can be pruned."""
 BUCKET_ROWS = 4_000_000
@@ -32,25 +30,33 @@ class Tile(NamedTuple):
     queries: Stripe
     others: list[Stripe]
 
+    @property
+    def seconds(self) -> float:
+        """Taking the stripes that overlap in position for those that will not be pruned."""
+        own = self.queries
+        near = [s for s in self.others if s.low <= own.high and own.low <= s.high]
+        return own.effort * sum(stripe.effort for stripe in near or self.others[:1])
+
 
 def write_neighbors(work: Work, top_k: int, layout: Layout, staging: Staging) -> None:
     method, others_name = work.method, REFERENCE if work.reference else OWN
     count = min(top_k + (work.reference is None), len(work.others.roster.ids))  # with itself
-    table = RANKING if work.name.startswith("kernels") else NEIGHBORS
+    table = ranked_table(work.name)
 
     def candidates_of(tile: Tile) -> Path:
         return staging.scratch / f"{tile.name}.parquet"
 
     def search(tile: Tile) -> None:
         queries = scratch.read_lineup(staging, tile.queries.name, method.prepared_type)
-        nearest = Search(method, queries, count)
+        roster, own = scratch.read_roster(staging, OWN)
+        nearest = Search(method, queries, count, roster.cutoffs[queries.numbers])
         for stripe in tile.others:
             if stripe == tile.queries:
                 nearest.show(queries, task_threads())
             elif nearest.may_want(stripe.low, stripe.high):
                 others = scratch.read_lineup(staging, stripe.name, method.prepared_type)
                 nearest.show(others, task_threads())
-        own, theirs = (scratch.read_roster(staging, name)[1] for name in (OWN, others_name))
+        _, theirs = scratch.read_roster(staging, others_name)
         with staging.writing(candidates_of(tile)) as unfinished:
             pq.write_table(with_members(nearest.found(), own, theirs, count), unfinished)
 
@@ -61,11 +67,11 @@ def write_neighbors(work: Work, top_k: int, layout: Layout, staging: Staging) ->
         rows = named(nearest_rows(found, top_k), ids, other_ids)
         if len(rows) or bucket == 0:
             staging.write_part(f"{NEIGHBORS}/part-{bucket:05}", rows.drop_columns("remoteness"))
-            if table == RANKING:
-                staging.write_part(f"{RANKING}/part-{bucket:05}", rows)
+            if table != NEIGHBORS:
+                staging.write_part(f"{table}/part-{bucket:05}", rows)
 
     tiles = _tiles(layout, against_reference=work.reference is not None)
-    run_tiles(work, tiles, _seconds, lambda tile: is_whole(candidates_of(tile)), search)
+    run_tiles(work, tiles, lambda tile: [candidates_of(tile)], search)
     context = work.own.batches.context
     found = spread_files(context, list(map(candidates_of, tiles))).map(read_part)
     if work.previous:
@@ -81,8 +87,7 @@ def _kept_rows(files: "RDD[Path]", others_name: str, staging: Staging) -> "RDD[p
         rows, (roster, _) = read_part(file), scratch.read_roster(staging, OWN)
         graphs = positions(rows["graph_id"], roster.ids)
         others = positions(rows["other_id"], scratch.read_ids(staging, others_name))
-        remoteness = rows["remoteness" if "remoteness" in rows.column_names else "value"]
-        found = pa.table([graphs, others, remoteness, rows["value"]], schema=FOUND)
+        found = pa.table([graphs, others, remoteness_in(rows), rows["value"]], schema=FOUND)
         return found.filter((graphs >= 0) & (roster.roles[graphs] == Role.KEPT))
 
     return files.map(numbered_rows)
@@ -102,10 +107,3 @@ def _tiles(layout: Layout, against_reference: bool) -> list[Tile]:
         for part in range(min(parts, len(others))):
             tiles.append(Tile(f"{queries.name}-{part}", queries, others[part::parts]))
     return tiles
-
-
-def _seconds(tile: Tile) -> float:
-    """Taking the stripes that overlap in position for those that will not be pruned."""
-    queries = tile.queries
-    near = [s for s in tile.others if s.low <= queries.high and queries.low <= s.high]
-    return queries.effort * sum(stripe.effort for stripe in near or tile.others[:1])

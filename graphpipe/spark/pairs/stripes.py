@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -23,7 +23,7 @@ from graphpipe.spark.pairs.vectors import write_vectors
 from graphpipe.spark.tasks import collect, spread, task_threads
 from graphpipe.storage import scratch
 from graphpipe.storage.collection import GRAPHS, collection_table
-from graphpipe.storage.publish import Staging
+from graphpipe.storage.publish import Staging, is_whole
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,13 @@ TASK_SECONDS = 8.0
 OWN, REFERENCE = "own", "reference"
 """The names of the rosters in scratch."""
 
-Tile = TypeVar("Tile")
+
+class Timed(Protocol):
+    @property
+    def seconds(self) -> float: ...
+
+
+Tile = TypeVar("Tile", bound=Timed)
 
 
 class Stripe(NamedTuple):
@@ -94,16 +100,17 @@ def lay_out(work: Work, tile_size: int, staging: Staging) -> Layout:
 def run_tiles(
     work: Work,
     tiles: Sequence[Tile],
-    seconds: Callable[[Tile], float],
-    is_done: Callable[[Tile], bool],
+    outputs: Callable[[Tile], list[Path]],
     write: Callable[[Tile], None],
 ) -> None:
     """Write those that an earlier attempt did not finish."""
-    left = [tile for tile in tiles if not is_done(tile)]
+    left = [tile for tile in tiles if not all(map(is_whole, outputs(tile)))]
     if len(left) < len(tiles):
         log.info("Resuming %s: %d of %d tiles are left", work.name, len(left), len(tiles))
     if left:
-        tasks = spread(work.own.batches.context, left, list(map(seconds, left)), TASK_SECONDS)
+        tasks = spread(
+            work.own.batches.context, left, [tile.seconds for tile in left], TASK_SECONDS
+        )
         collect(f"Computing {work.name}", tasks, write)
 
 

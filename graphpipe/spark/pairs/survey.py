@@ -1,7 +1,6 @@
 """What a kernel or a distance has to compute, found before anything is written."""
 
 import logging
-from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +22,7 @@ from graphpipe.pairwise.roster import Role, Roster
 from graphpipe.spark.tasks import collect, numbered, spread_files
 from graphpipe.storage.collection import GRAPHS, read_collection, read_keys
 from graphpipe.storage.manifest import Manifest
-from graphpipe.storage.matrices import NEIGHBORS
+from graphpipe.storage.matrices import ranked_table, remoteness_in
 from graphpipe.storage.publish import read_part
 
 log = logging.getLogger(__name__)
@@ -129,20 +128,29 @@ def _building_on(work: Work, previous: Stored, obstacle: str | None) -> Work:
     roster = work.own.roster.keeping(before)
     kept = roster.ids_of(Role.KEPT)
     log.info("%s keeps the pairs of %s unchanged graphs", work.name, f"{len(kept):,}")
-    if work.section.top_k and not work.reference and len(kept) < len(before.ids):
-        roster = roster.bereaving(_listing_others(work, previous.parts(NEIGHBORS), kept))
+    if work.section.top_k and not work.reference:
+        roster = roster.with_lists(_stored_lists(work, previous, kept))
     return work._replace(own=work.own._replace(roster=roster), previous=previous)
 
 
-def _listing_others(work: Work, files: Sequence[Path], kept: pa.Array) -> pa.Array:
-    """The graphs that have a stored neighbour which is not among the kept ones."""
+def _stored_lists(work: Work, previous: Stored, kept: pa.Array) -> pa.Table:
+    """For each graph: whether all its neighbours are kept, and the k-th one's remoteness."""
+    top_k = work.section.top_k
 
-    def find(file: Path) -> pa.Array:
-        rows = read_part(file, ["graph_id", "other_id"])
-        return pc.unique(rows["graph_id"].filter(~are_among(rows["other_id"], kept)))
+    def sum_up(file: Path) -> pa.Table:
+        rows = read_part(file)
+        graphs = pa.table(
+            {
+                "graph_id": rows["graph_id"],
+                "is_kept": are_among(rows["other_id"], kept),
+                "last": pc.if_else(pc.equal(rows["rank"], top_k), remoteness_in(rows), np.inf),
+            }
+        ).group_by("graph_id")
+        lists = graphs.aggregate([("is_kept", "all"), ("last", "min")])
+        return lists.rename_columns({"is_kept_all": "is_intact", "last_min": "cutoff"})
 
-    tasks = spread_files(work.own.batches.context, files)
-    return pa.concat_arrays([kept[:0], *collect(f"Surveying {work.name}", tasks, find)])
+    files = spread_files(work.own.batches.context, previous.parts(ranked_table(work.name)))
+    return pa.concat_tables(collect(f"Surveying {work.name}", files, sum_up))
 
 
 def _log_estimate(work: Work) -> None:

@@ -1,89 +1,99 @@
 """The `pairs` table: tiles for the fresh graphs, and the previous result's rows for the rest."""
 
-import shutil
 from itertools import combinations_with_replacement, product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from graphpipe.arrays import cut_by_weight
+from graphpipe.basis.stored import Stored
 from graphpipe.graphs.pack import are_among
 from graphpipe.pairwise.matrix import compare_blocks
 from graphpipe.pairwise.roster import Role
 from graphpipe.spark.pairs.stripes import OWN, REFERENCE, Layout, Stripe, run_tiles
-from graphpipe.spark.pairs.survey import SECONDS_TO_STORE_A_PAIR, Work
-from graphpipe.spark.tasks import TASK_BYTES, collect, spread, task_threads
+from graphpipe.spark.pairs.survey import BYTES_FOR_A_PAIR, SECONDS_TO_STORE_A_PAIR, Work
+from graphpipe.spark.tasks import task_threads
 from graphpipe.storage import scratch
 from graphpipe.storage.collection import GRAPHS
 from graphpipe.storage.matrices import PAIRS, pairs_table, write_pairs
-from graphpipe.storage.publish import Staging, is_whole, read_part
+from graphpipe.storage.publish import Staging, read_part
 
 SMALL_FILE_BYTES = 2**18
+SECONDS_TO_LINK = 1e-3
 
-Tile = tuple[Stripe, Stripe]
+
+class Computed(NamedTuple):
+    left: Stripe
+    right: Stripe
+    is_mirrored: bool
+
+    @property
+    def names(self) -> list[str]:
+        orders = [(self.left, self.right), (self.right, self.left)][: 1 + self.is_mirrored]
+        return [f"{rows.name}-{columns.name}" for rows, columns in orders]
+
+    @property
+    def seconds(self) -> float:
+        left, right, _ = self
+        seconds = left.effort * right.effort + left.graphs * right.graphs * SECONDS_TO_STORE_A_PAIR
+        return seconds / 2 if left == right else seconds
+
+
+class Carried(NamedTuple):
+    names: list[str]
+    files: list[Path]
+    as_it_is: bool
+    seconds: float
 
 
 def write_matrix(work: Work, layout: Layout, staging: Staging) -> None:
-    method, mirror = work.method, work.reference is None
+    method, is_square = work.method, work.reference is None
 
-    def write(tile: Tile) -> None:
-        sides = [
-            scratch.read_lineup(staging, s.name, method.prepared_type) for s in dict.fromkeys(tile)
-        ]
-        left, right = sides[0], sides[-1]
+    def compute(tile: Computed) -> None:
+        left = right = scratch.read_lineup(staging, tile.left.name, method.prepared_type)
+        if tile.right != tile.left:
+            right = scratch.read_lineup(staging, tile.right.name, method.prepared_type)
         values = compare_blocks(method, left.blocks, right.blocks, task_threads())
         rows = scratch.read_ids(staging, OWN).take(left.numbers)
-        columns = scratch.read_ids(staging, OWN if mirror else REFERENCE).take(right.numbers)
-        if mirror and left is not right:
-            write_pairs(staging, _name(*reversed(tile)), pairs_table(values.T, columns, rows))
-        write_pairs(staging, _name(*tile), pairs_table(values, rows, columns))
+        columns = scratch.read_ids(staging, OWN if is_square else REFERENCE).take(right.numbers)
+        write_pairs(staging, tile.names[0], pairs_table(values, rows, columns))
+        if tile.is_mirrored:
+            write_pairs(staging, tile.names[1], pairs_table(values.T, columns, rows))
 
-    def is_done(tile: Tile) -> bool:
-        orders = [tile, tile[::-1]] if mirror else [tile]
-        return all(is_whole(staging.part(f"{PAIRS}/{_name(*order)}")) for order in orders)
-
-    fresh = layout.having(Role.FRESH)
-    tiles = list(product(fresh, layout.having(Role.KEPT, Role.REFERENCE)))
-    tiles += combinations_with_replacement(fresh, 2) if mirror else ()
-    run_tiles(work, tiles, _seconds, is_done, write)
-    if work.own.roster.having(Role.KEPT):
-        _carry_over(work, staging)
-
-
-def _carry_over(work: Work, staging: Staging) -> None:
-    """Small files are joined, so that nights of a few new graphs do not multiply them."""
-    assert work.previous
-    all_kept = work.own.roster.having(Role.KEPT) == work.previous.manifest.rows_of(GRAPHS)
-    id_columns = ["graph_id"] if work.reference else ["graph_id", "other_id"]
-    files = sorted(work.previous.parts(PAIRS), key=lambda file: (file.stat().st_size, file))
-    sizes = np.array([file.stat().st_size for file in files])
-    groups = {f"kept-{cut.start}": files[cut] for cut in cut_by_weight(sizes, SMALL_FILE_BYTES)}
-
-    def carry(item: tuple[str, list[Path]]) -> None:
-        name, own = item
-        if all_kept and len(own) == 1:
-            with staging.writing(staging.part(f"{PAIRS}/{name}")) as unfinished:
-                shutil.copyfile(own[0], unfinished)
+    def carry(tile: Carried) -> None:
+        if tile.as_it_is:
+            staging.adopt_part(f"{PAIRS}/{tile.names[0]}", tile.files[0])
             return
         kept = scratch.read_roster(staging, OWN)[0].ids_of(Role.KEPT)
-        pairs = pa.concat_tables(map(read_part, own))
-        for column in id_columns:
+        pairs = pa.concat_tables(map(read_part, tile.files))
+        for column in ["graph_id", "other_id"] if is_square else ["graph_id"]:
             pairs = pairs.filter(are_among(pairs[column], kept))
         if len(pairs):
-            write_pairs(staging, name, pairs)
+            write_pairs(staging, tile.names[0], pairs)
 
-    left = [item for item in groups.items() if not is_whole(staging.part(f"{PAIRS}/{item[0]}"))]
-    costs = [sum(file.stat().st_size for file in own) for _, own in left]
-    tasks = spread(work.own.batches.context, left, costs, TASK_BYTES)
-    collect(f"Carrying over {work.name}", tasks, carry)
+    fresh = layout.having(Role.FRESH)
+    sides = list(product(fresh, layout.having(Role.KEPT, Role.REFERENCE)))
+    sides += combinations_with_replacement(fresh, 2) if is_square else ()
+    tiles: list[Computed | Carried] = [Computed(a, b, is_square and a != b) for a, b in sides]
+    if work.previous and (kept := work.own.roster.having(Role.KEPT)):
+        tiles += _carried(work.previous, all_kept=kept == work.previous.manifest.rows_of(GRAPHS))
+    run_tiles(
+        work,
+        tiles,
+        outputs=lambda tile: [staging.part(f"{PAIRS}/{name}") for name in tile.names],
+        write=lambda tile: compute(tile) if isinstance(tile, Computed) else carry(tile),
+    )
 
 
-def _name(left: Stripe, right: Stripe) -> str:
-    return f"{left.name}-{right.name}"
-
-
-def _seconds(tile: Tile) -> float:
-    left, right = tile
-    seconds = left.effort * right.effort + left.graphs * right.graphs * SECONDS_TO_STORE_A_PAIR
-    return seconds / 2 if left is right else seconds
+def _carried(previous: Stored, all_kept: bool) -> list[Carried]:
+    """Small files are joined, so that nights of a few new graphs do not multiply them."""
+    files = sorted(previous.parts(PAIRS), key=lambda file: (file.stat().st_size, file))
+    sizes, tiles = np.array([file.stat().st_size for file in files]), []
+    for cut in cut_by_weight(sizes, SMALL_FILE_BYTES):
+        as_it_is = all_kept and len(files[cut]) == 1
+        rewriting = sizes[cut].sum() / BYTES_FOR_A_PAIR * SECONDS_TO_STORE_A_PAIR
+        seconds = SECONDS_TO_LINK if as_it_is else rewriting
+        tiles.append(Carried([f"kept-{cut.start}"], files[cut], as_it_is, seconds))
+    return tiles
