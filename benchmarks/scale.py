@@ -35,6 +35,10 @@ class Job(NamedTuple):
     def memory(self):
         return ", ".join(f"{name} {peak:,.0f} MB" for name, peak in self.megabytes.items())
 
+    def beside(self, whole):
+        share = f"{self.pair_seconds / whole.pair_seconds:.1%} of {whole.pair_seconds:.1f} s"
+        return f"pair stage {share}; whole job {self.seconds:.0f} s against {whole.seconds:.0f} s"
+
 
 def submit(source, output, *settings, master="local[*]"):
     command = [BIN / "spark-submit", "--master", master, JOBS / "distances.py", source, output]
@@ -61,17 +65,19 @@ def molecules(folder, tables, count):
 
 
 def top_k(folder, count=100_000):
-    source = molecules(folder, generate(count), count)
-    job = submit(source, folder / "out", "distances.heom.top_k=10")
+    tables, out = generate(count + count // 100), folder / "out"
+    whole = submit(molecules(folder, tables, count), out, "distances.heom.top_k=10")
+    yield f"top 10 of {count:,} graphs", f"{whole.seconds:.0f} s; {whole.memory()}"
+    source = molecules(folder, tables, count + count // 100)
+    more = submit(source, out, "distances.heom.top_k=10", "pin_fit=true")
+    yield "the same with 1% more", more.beside(whole)
+
     graphs = graphpipe.read_graphs(source)
     rows = graphpipe.pairwise_distances(graphs[:20], graphs)
     np.fill_diagonal(rows, np.inf)
-    found = pq.read_table(
-        folder / "out/distances/heom/neighbors", filters=pc.field("graph_id") < 20
-    )
+    found = pq.read_table(out / "distances/heom/neighbors", filters=pc.field("graph_id") < 20)
     found = found.sort_by([("graph_id", "ascending"), ("rank", "ascending")])
     assert found["other_id"].to_pylist() == np.argsort(rows, stable=True)[:, :10].ravel().tolist()
-    yield f"top 10 of {count:,} graphs", f"{job.seconds:.0f} s; {job.memory()}"
 
 
 def growth(folder):
@@ -89,9 +95,7 @@ def incremental(folder, count=10_000):
     tables, out = generate(count + count // 100), folder / "out"
     whole = submit(molecules(folder, tables, count), out)
     more = submit(molecules(folder, tables, count + count // 100), out, "pin_fit=true")
-    stage = f"{more.pair_seconds:.1f} s, {more.pair_seconds / whole.pair_seconds:.1%} of"
-    jobs = f"the whole job takes {more.seconds:.0f} s against {whole.seconds:.0f} s"
-    yield f"1% more than {count:,} graphs", f"pair stage {stage} {whole.pair_seconds:.1f} s; {jobs}"
+    yield f"all pairs of {count:,} graphs, with 1% more", more.beside(whole)
 
 
 def cores(folder, name="PROTEINS"):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyspark import RDD
 
 from graphpipe.graphs.pack import positions
 from graphpipe.pairwise.nearest import FOUND, Search
@@ -60,6 +59,11 @@ def write_neighbors(work: Work, top_k: int, layout: Layout, staging: Staging) ->
         with staging.writing(candidates_of(tile)) as unfinished:
             pq.write_table(with_members(nearest.found(), own, theirs, count), unfinished)
 
+    def read_candidates(file: Path) -> Part:
+        rows = read_part(file)
+        is_new = file.parent == staging.scratch
+        return Part("found", rows if is_new else _kept_rows(rows, others_name, staging))
+
     def write(item: tuple[int, dict[str, pa.Table]]) -> None:
         bucket, tables = item
         found = without_self(tables["found"]) if others_name == OWN else tables["found"]
@@ -72,25 +76,19 @@ def write_neighbors(work: Work, top_k: int, layout: Layout, staging: Staging) ->
 
     tiles = _tiles(layout, against_reference=work.reference is not None)
     run_tiles(work, tiles, lambda tile: [candidates_of(tile)], search)
-    context = work.own.batches.context
-    found = spread_files(context, list(map(candidates_of, tiles))).map(read_part)
-    if work.previous:
-        found += _kept_rows(spread_files(context, work.previous.parts(table)), others_name, staging)
+    files = [*map(candidates_of, tiles), *(work.previous.parts(table) if work.previous else ())]
     buckets = max(layout.buckets, math.ceil(len(work.own.roster.ids) * count / BUCKET_ROWS))
-    parts = found.map(lambda rows: Part("found", rows))
+    parts = spread_files(work.own.batches.context, files).map(read_candidates)
     merged = exchange(parts, {"found": ["graph"]}, {"found": FOUND}, buckets)
     collect(f"Ranking {work.name}", numbered(merged), write)
 
 
-def _kept_rows(files: "RDD[Path]", others_name: str, staging: Staging) -> "RDD[pa.Table]":
-    def numbered_rows(file: Path) -> pa.Table:
-        rows, (roster, _) = read_part(file), scratch.read_roster(staging, OWN)
-        graphs = positions(rows["graph_id"], roster.ids)
-        others = positions(rows["other_id"], scratch.read_ids(staging, others_name))
-        found = pa.table([graphs, others, remoteness_in(rows), rows["value"]], schema=FOUND)
-        return found.filter((graphs >= 0) & (roster.roles[graphs] == Role.KEPT))
-
-    return files.map(numbered_rows)
+def _kept_rows(stored: pa.Table, others_name: str, staging: Staging) -> pa.Table:
+    roster, _ = scratch.read_roster(staging, OWN)
+    graphs = positions(stored["graph_id"], roster.ids)
+    others = positions(stored["other_id"], scratch.read_ids(staging, others_name))
+    found = pa.table([graphs, others, remoteness_in(stored), stored["value"]], schema=FOUND)
+    return found.filter((graphs >= 0) & (roster.roles[graphs] == Role.KEPT))
 
 
 def _tiles(layout: Layout, against_reference: bool) -> list[Tile]:
