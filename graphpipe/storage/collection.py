@@ -1,4 +1,4 @@
-"""The `graphs` table of a kernel or a distance: what it compared, a row for each graph.
+"""The `_graphs` table of a kernel or a distance: what it compared, a row for each graph.
 
 Later runs learn from the keys which graphs are unchanged, and score new graphs against the rest.
 It holds no node ids, and of the attributes only those that the method used.
@@ -17,7 +17,8 @@ from graphpipe.graphs.content import Columns
 from graphpipe.graphs.repeats import Merged
 from graphpipe.storage.publish import read_part
 
-GRAPHS = "graphs"
+GRAPHS = "_graphs"
+"""Parquet readers pass over a folder whose name starts so."""
 
 
 def collection_table(batch: GraphBatch, keys: Hashes, columns: Columns) -> pa.Table:

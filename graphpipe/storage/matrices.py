@@ -105,7 +105,7 @@ def _refuse_too_large(cells: int, max_bytes: int | None) -> None:
 
 def ranked_table(name: str) -> str:
     """Where a result holds its neighbours with their remoteness, which is a distance's value."""
-    return "ranking" if name.startswith("kernels") else NEIGHBORS
+    return "_ranking" if name.startswith("kernels") else NEIGHBORS
 
 
 def remoteness_in(ranked: pa.Table) -> pa.ChunkedArray:

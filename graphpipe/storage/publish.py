@@ -171,7 +171,7 @@ def _seal(folder: Path, manifest: Manifest, keep: Collection[str]) -> None:
         for name in _files_under(folder)
         if name not in (*keep, MANIFEST, SUCCESS)
     ]
-    manifest.rows = sum(file.rows or 0 for file in manifest.files)
+    manifest.rows = sum(file.rows or 0 for file in manifest.files if file.path[0] != "_")
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
     (folder / SUCCESS).touch()
 

@@ -141,7 +141,7 @@ def test_a_reference_holds_only_the_columns_in_use(run, tmp_path):
     }
     options = {"names": ["labels", "pagerank"], "weight": "weight", "directed": True}
     stored = run(source, "stored", kernels={"histogram": options}) / "kernels/histogram"
-    assert "node:label" in (names := pq.read_table(stored / "graphs").column_names)
+    assert "node:label" in (names := pq.read_table(next(stored.glob("_graphs/*"))).column_names)
     assert "edge:label" not in names
     out = run(source, kernels={"histogram": {"reference": stored}})
     expected = graphpipe.pairwise_kernels(

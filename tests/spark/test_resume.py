@@ -64,7 +64,7 @@ def test_every_kind_of_result_resumes_on_another_layout(run, tmp_path, monkeypat
                 with pytest.raises(KeyboardInterrupt):
                     run(source, spark=CUT, **{stage: {name: section}})
     next((tmp_path / "out/kernels").glob(".wl.graphpipe/*/pairs/*")).write_bytes(b"")
-    next((tmp_path / "out/kernels").glob(".alike.graphpipe/*/graphs/*")).unlink()  # so it restarts
+    next((tmp_path / "out/kernels").glob(".alike.graphpipe/*/_graphs/*")).unlink()  # so it restarts
 
     assert_matches(run(source, spark={"partitions": 2}, **SECTIONS), batch)
     assert caplog.text.count("Resuming") == 3

@@ -51,7 +51,7 @@ def test_rows_partitions_and_tiles_change_no_bit(run, tmp_path, partitions, tile
         values, rows, columns = graphpipe.read_matrix(out / name)
         assert_array_equal(values, expected)
         assert rows.tolist() == columns.tolist() == graphs.ids.tolist()
-        assert manifest(out / name)["rows"] == 25 * 25
+        assert manifest(out / name)["rows"] == len(pq.read_table(out / name)) == 25 * 25
         assert pq.read_table(out / name / "pairs").schema == pa.schema(
             {"graph_id": id_type, "other_id": id_type, "value": "float64"}.items()
         )
