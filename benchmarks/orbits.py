@@ -55,7 +55,7 @@ def compare_with_grakel(name, graphs, target):
 def compare_with_igraph(name):
     graphs = graphs_of(name)
     inputs = as_igraphs(graphs)
-    ours, theirs = measure(lambda: kernel(graphs), lambda: igraph_graphlets(inputs, 4))
+    ours, theirs = measure(lambda: kernel(graphs), lambda: igraph_graphlets(inputs, 4), repeats=9)
     np.testing.assert_array_equal(ours.result, theirs.result)
     return row_of(f"`graphlet` kernel, {name}", "igraph and NumPy", ours, theirs)
 
