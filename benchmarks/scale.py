@@ -1,6 +1,6 @@
-"""The all-pairs driver as whole jobs: python -m benchmarks.scale [top_k|growth|incremental|cores]
+"""The all-pairs driver as whole jobs: python -m benchmarks.scale [MEASURE ...]
 
-All but the last run on generated molecule-like graphs.
+Each measure is a function here. All but the last two run on generated molecule-like graphs.
 """
 
 import os
@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +19,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 import graphpipe
-from benchmarks.datasets import folder_of
+from benchmarks.datasets import folder_of, graphs_of
 from benchmarks.jobs import BIN, JOBS
+from benchmarks.timing import median_seconds
 from examples.molecules import generate
 from graphpipe.storage.manifest import Manifest
 from tests.builders import write_input
@@ -110,9 +112,19 @@ def cores(folder, name="PROTEINS"):
     )
 
 
+def threads(_, name="PROTEINS"):
+    graphs = graphs_of(name)
+    sides = (partial(graphpipe.pairwise_distances, graphs, n_jobs=count) for count in (1, 2))
+    one, two = median_seconds(*sides, repeats=5)
+    yield (
+        f"{name} in process, one thread against two",
+        f"{one:.2f} s and {two:.2f} s: {one / two:.2f}x",
+    )
+
+
 def main(*names):
     print("| measure | result |\n|---|---|")
-    for measure in (top_k, growth, incremental, cores):
+    for measure in (top_k, growth, incremental, cores, threads):
         if not names or measure.__name__ in names:
             with tempfile.TemporaryDirectory() as folder:
                 for row in measure(Path(folder)):
