@@ -3,10 +3,9 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from graphpipe.graphs.pack import pack
+from graphpipe.graphs.pieces import components
 from graphpipe.graphs.rules import ID_COLUMNS, Rules, Tables
 
 
@@ -22,11 +21,10 @@ def split_components(tables: Tables) -> Tables:
 def find_members(tables: Tables) -> pa.Table:
     """The `graph_id` of each valid node's `id`. Invalid rows join nothing."""
     whole = pack(tables, Rules()).batch
-    size = len(whole.node_ids)
-    adjacency = (np.ones(len(whole.neighbors)), whole.neighbors, whole.slot_offsets)
-    _, component_of = connected_components(csr_array(adjacency, (size, size)), directed=False)
-    _, least = np.unique(component_of, return_index=True)
-    return pa.table({"graph_id": whole.node_ids.take(least[component_of]), "id": whole.node_ids})
+    pieces, _ = components(whole.topology)
+    least = np.arange(len(whole.node_ids))
+    least[pieces.nodes] = np.repeat(pieces.nodes[pieces.offsets[:-1]], pieces.sizes)
+    return pa.table({"graph_id": whole.node_ids.take(least), "id": whole.node_ids})
 
 
 def standing_alone(table: str, rows: pa.Table) -> pa.Table:

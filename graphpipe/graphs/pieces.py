@@ -35,7 +35,7 @@ class Pieces(NamedTuple):
 def components(graphs: Topology) -> tuple[Pieces, Ints]:
     """The components, each in breadth-first order, and the hops from its first node to its last.
 
-    No two of its nodes are more than twice that far apart.
+    No two of its nodes are more than twice that far apart. Its first node is its least.
     """
     offsets, nodes, depths = _find_components(graphs.slot_offsets, graphs.neighbors)
     return _induce(graphs, offsets, nodes), depths
